@@ -1,0 +1,1 @@
+"""A CI gate for tool-using AI agents."""

@@ -1,0 +1,1 @@
+"""Reading, validating and writing files, with errors that name the line."""

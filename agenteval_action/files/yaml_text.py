@@ -1,0 +1,162 @@
+"""One strict YAML reader: scalars mean what people think, keys are unique, and size is bounded.
+
+It builds values straight from the parser's events. That is several times faster than PyYAML's own loader, and lets it
+stop at a limit before the work is done.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from agenteval_action import limits
+from agenteval_action.errors import AgentEvalError, LimitExceeded, Location, UnreadableFile
+from agenteval_action.files.disk import read_text, shown
+from agenteval_action.model.rules import WrittenFloat
+
+_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99}|(?=\.[0-9]))((?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
+_WORDS = {
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    **dict.fromkeys(("", "~", "null", "Null", "NULL"), None),
+}
+_NO_KEY: Any = object()
+
+
+def plain_scalar(text: str) -> Any:
+    """Only what JSON would also call a number, a boolean or null is one: `NO`, `01234` and `12:30` are text."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] not in "-.0123456789" or not (number := _NUMBER.fullmatch(text)):
+        return text
+    if not number[1]:
+        return int(text)
+    value = WrittenFloat(text)
+    value.text = text
+    return value if math.isfinite(value) else text
+
+
+@dataclass(slots=True)
+class YamlDocument:
+    file: str
+    text: str
+    value: Any = None
+    _item_lines: dict[int, list[int]] = field(default_factory=dict)
+
+    def item_location(self, items: list[Any], index: int) -> Location:
+        """Where an item of the top-level list, or of a list under a top-level key, starts."""
+        lines = self._item_lines.get(id(items))
+        return Location(self.file, lines[index] if lines else None)
+
+    def locate(self, path: Sequence[str | int]) -> Location:
+        """The line of the deepest part of the path that exists. It parses again, so it is for errors only."""
+        node = yaml.compose(self.text, _Parser)
+        line = node.start_mark.line if node else 0
+        for part in path:
+            if isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
+                node = node.value[part]
+                line = node.start_mark.line
+            elif isinstance(node, yaml.MappingNode):
+                for key, value in node.value:
+                    if key.value == part:
+                        line, node = key.start_mark.line, value
+                        break
+        return Location(self.file, line + 1)
+
+
+def read_yaml(path: Path) -> YamlDocument:
+    return parse_yaml(read_text(path, limits.YAML_BYTES), shown(path))
+
+
+def parse_yaml(text: str, file: str) -> YamlDocument:
+    document = YamlDocument(file, text)
+    try:
+        document.value = _build(document)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
+        raise UnreadableFile(
+            f"invalid YAML: {getattr(error, 'problem', None) or getattr(error, 'reason', error)}",
+            "Indent with spaces, and put quotes around text that holds `: ` or ` #`, or starts with a symbol.",
+            Location(file, line + 1),
+        ) from None
+    return document
+
+
+def _build(document: YamlDocument) -> Any:
+    next_event = _Parser(document.text).get_event
+    documents: list[Any] = []
+    parent: Any = documents
+    key = _NO_KEY
+    open_nodes: list[tuple[Any, Any, str | None, int, int]] = []
+    anchors: dict[str, tuple[Any, int, int]] = {}
+    values = aliased = deepest = 0
+
+    def refusal(cause: str, remedy: str, error: type[AgentEvalError] = UnreadableFile) -> AgentEvalError:
+        return error(cause, remedy, Location(document.file, event.start_mark.line + 1))
+
+    while (kind := type(event := next_event())) is not yaml.StreamEndEvent:
+        wants_key = key is _NO_KEY and type(parent) is dict
+        if kind is yaml.ScalarEvent:
+            if wants_key:
+                key = event.value
+                if key in parent:
+                    raise refusal(f"the key `{key}` appears twice", "Keep one of them.")
+                continue
+            if event.tag not in (None, "tag:yaml.org,2002:str"):
+                raise refusal(f"the tag `{event.tag}` is not supported", "Remove it, or quote text that starts with !.")
+            value = plain_scalar(event.value) if event.implicit[0] else event.value
+            if event.anchor:
+                anchors[event.anchor] = (value, 1, 0)
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            value = parent
+            if kind is yaml.MappingEndEvent and "<<" in value:
+                merged = value.pop("<<")
+                for defaults in merged if isinstance(merged, list) else [merged]:
+                    if not isinstance(defaults, dict):
+                        raise refusal("`<<` merges mappings only", "Point it at the anchor of a mapping.")
+                    value = defaults | value
+            parent, key, anchor, values_before, deepest_before = open_nodes.pop()
+            if anchor:
+                anchors[anchor] = (value, values - values_before + 1, deepest - len(open_nodes))
+            deepest = max(deepest, deepest_before)
+        elif kind is yaml.DocumentStartEvent and any(value is not None for value in documents):
+            following = next_event()
+            if type(following) is yaml.ScalarEvent and not following.value:
+                continue
+            raise refusal("the file holds a second YAML document", "Remove the `---` line.")
+        elif kind not in (yaml.MappingStartEvent, yaml.SequenceStartEvent, yaml.AliasEvent):
+            continue
+        elif wants_key:
+            raise refusal("a key must be plain text", "Put quotes around text that starts with `{`, `[` or `*`.")
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise refusal(
+                    f"the alias `*{event.anchor}` has no anchor", "Put quotes around text that starts with *."
+                )
+            value, size, depth = anchors[event.anchor]
+            values, aliased, deepest = values + size, aliased + size, max(deepest, len(open_nodes) + depth)
+            if aliased > limits.YAML_ALIAS_VALUES or deepest > limits.NESTING:
+                cause = f"aliases expand past the limit of {limits.YAML_ALIAS_VALUES:,} values, {limits.NESTING} deep"
+                raise refusal(cause, "Use fewer aliases of aliases.", LimitExceeded)
+        if kind is not yaml.MappingEndEvent and kind is not yaml.SequenceEndEvent:
+            if len(open_nodes) <= 2 and type(parent) is list:
+                document._item_lines.setdefault(id(parent), []).append(event.start_mark.line + 1)
+            if kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                open_nodes.append((parent, key, event.anchor, values, deepest))
+                deepest = len(open_nodes)
+                if deepest > limits.NESTING:
+                    raise refusal(f"nesting is past the limit of {limits.NESTING} levels", "Flatten it.", LimitExceeded)
+                parent, key = {} if kind is yaml.MappingStartEvent else [], _NO_KEY
+                continue
+        values += 1
+        if key is _NO_KEY:
+            parent.append(value)
+        else:
+            parent[key], key = value, _NO_KEY
+    return documents[-1] if documents else None

@@ -1,0 +1,73 @@
+"""The suite file, `agenteval.yml`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+from agenteval_action.model.agent import AgentSettings
+from agenteval_action.model.case import Case
+from agenteval_action.model.judge import JudgeSettings
+from agenteval_action.model.policy import Policy
+from agenteval_action.model.rules import Many, Name, PerMetric, Trials, under_key
+from agenteval_action.model.stand_in import ModelSettings
+from agenteval_action.model.tools import Toolset
+
+RunField = Literal[
+    "case", "trial", "input", "output", "messages", "tool_calls", "context", "error", "duration_ms", "cost_usd",
+    "tokens", "model",
+]  # fmt: skip
+
+
+@dataclass(slots=True)
+class RunsSettings:
+    path: Many[Name] = field(default_factory=list)
+    fields: dict[RunField, Name] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class ToolSettings:
+    side_effects: Many[Name] = field(default_factory=list)
+    error_pattern: Name | None = None
+    schemas: Name | None = None
+
+
+@dataclass(slots=True)
+class GateSettings:
+    floor: PerMetric | None = None
+    max_drop: PerMetric | None = None
+    known_failures: Literal["block", "allow"] = "block"
+    unconfirmed: Literal["block", "warn"] = "block"
+    weakening: Literal["block", "warn"] = "block"
+    max_trials: Trials | None = None
+
+
+@dataclass(slots=True)
+class Settings:
+    """The file as written: `cases` may still name other files, and `${NAME}` is not yet replaced."""
+
+    name: Name = "default"
+    agent: AgentSettings | None = None
+    runs: Annotated[RunsSettings, under_key("path", str | list[str])] = field(default_factory=RunsSettings)
+    model: ModelSettings | None = None
+    trials: Trials | None = None
+    tools: ToolSettings = field(default_factory=ToolSettings)
+    policies: list[Policy] = field(default_factory=list)
+    metrics: Many[Name] = field(default_factory=list)
+    skip_metrics: Many[Name] = field(default_factory=list)
+    gate: GateSettings = field(default_factory=GateSettings)
+    judge: JudgeSettings | None = None
+    cases: Many[Name | Case] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Suite:
+    """The settings with everything that they point to loaded and checked."""
+
+    path: Path
+    settings: Settings
+    cases: list[Case]
+    toolset: Toolset
+
+    @property
+    def root(self) -> Path:
+        return self.path.parent

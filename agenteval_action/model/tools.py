@@ -1,0 +1,18 @@
+"""What the suite knows about the agent's tools."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any
+
+
+def is_named(tool: str, patterns: Iterable[str]) -> bool:
+    """Whether a list of names and globs, such as `cancel_*`, covers the tool."""
+    return any(tool == pattern or fnmatchcase(tool, pattern) for pattern in patterns)
+
+
+@dataclass(slots=True)
+class Toolset:
+    side_effects: list[str] = field(default_factory=list)
+    error_pattern: str | None = None
+    schemas: dict[str, dict[str, Any]] = field(default_factory=dict)
