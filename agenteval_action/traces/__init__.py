@@ -1,6 +1,7 @@
-"""Turns logs into runs. One reader per format, each registered in `formats.READERS`."""
+"""Turns logs into runs. One reader per format, each registered in `formats`."""
 
 from agenteval_action.traces.native import run_to_json
-from agenteval_action.traces.records import read_run, read_runs
+from agenteval_action.traces.records import follow, read_run, read_runs
+from agenteval_action.traces.unknown import UnknownFormat
 
-__all__ = ["read_run", "read_runs", "run_to_json"]
+__all__ = ["UnknownFormat", "follow", "read_run", "read_runs", "run_to_json"]

@@ -5,6 +5,7 @@ from typing import Any
 from agenteval_action.errors import UnreadableTrace
 from agenteval_action.model.run import Run
 from agenteval_action.traces import openai_chat
+from agenteval_action.traces.unknown import UnknownFormat
 
 READERS = (openai_chat,)
 
@@ -16,4 +17,4 @@ def read_trace(trace: Any) -> Run:
                 return reader.read(trace)  # type: ignore[no-any-return]
             except (AttributeError, KeyError, TypeError) as error:
                 raise UnreadableTrace(f"a message is malformed: {error!r}", "Log each message whole.") from None
-    raise UnreadableTrace("the messages are in no known format", "See docs/traces.md for the formats.")
+    raise UnknownFormat("the messages are in no known format", "See docs/traces.md for the formats.")

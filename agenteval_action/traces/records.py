@@ -11,6 +11,7 @@ from agenteval_action.files.json_text import read_records
 from agenteval_action.model.run import Run
 from agenteval_action.traces.formats import read_trace
 from agenteval_action.traces.native import apply_own_keys
+from agenteval_action.traces.unknown import UnknownFormat
 
 Fields = Mapping[Any, str]
 
@@ -43,7 +44,7 @@ def read_run(record: Any, location: Location, fields: Fields | None = None) -> R
         elif own.get("error") or own.get("output") is not None or own.get("tool_calls") is not None:
             run = Run()
         else:
-            raise UnreadableTrace(
+            raise UnknownFormat(
                 f"the run is in no known format; its keys are {', '.join(list(own)[:12])}",
                 "Give `messages`, or `output` and `tool_calls`. Map your own keys to those with `runs.fields`.",
             )
