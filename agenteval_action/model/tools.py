@@ -16,3 +16,10 @@ class Toolset:
     side_effects: list[str] = field(default_factory=list)
     error_pattern: str | None = None
     schemas: dict[str, dict[str, Any]] = field(default_factory=dict)
+    schemas_digest: str | None = None  # of what they demand, so that a reworded description changes no fingerprint
+    _known: dict[str, bool] = field(default_factory=dict)
+
+    def changes_the_world(self, tool: str) -> bool:
+        if tool not in self._known:
+            self._known[tool] = is_named(tool, self.side_effects)
+        return self._known[tool]

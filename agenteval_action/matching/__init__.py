@@ -1,0 +1,1 @@
+"""Compares expected calls and arguments with the ones that were made."""
