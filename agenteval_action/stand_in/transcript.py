@@ -1,0 +1,139 @@
+"""Builds a run from model traffic.
+
+Requests repeat the history, so calls are taken from the model's replies alone, and a request only adds the results
+of waiting calls and what was said after the model last spoke. Examples in a prompt are therefore not calls.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agenteval_action.errors import Location
+from agenteval_action.model.case import Case
+from agenteval_action.model.run import Message, Run, Tokens, ToolCall
+from agenteval_action.stand_in.apis.common import Item
+from agenteval_action.stand_in.exchange import MALFORMED, Exchange
+from agenteval_action.traces import read_run
+
+# How frameworks tell the model that a tool failed, on APIs that have no flag for it.
+_FAILURE = re.compile(
+    r"\AAn error occurred while (?:running the tool|parsing tool arguments)"  # OpenAI Agents
+    r"|\AError: (?:Function failed|Argument parsing failed|Requested function \")"  # Microsoft Agent Framework
+    r"|\AError: \S+ is not a valid tool, try one of"  # LangGraph
+    r"|\n Please fix (?:your mistakes|the error and try again)\.\Z"  # LangGraph
+    r"|\n\nFix the errors and try again\.\Z"  # Pydantic AI
+)
+
+
+@dataclass(slots=True)
+class _Step:
+    exchange: Exchange
+    heard: list[Item]
+    nested: bool  # made inside a tool call, as a sub-agent's are: nothing in it was said by or to the user
+    waiting: list[str]
+    results: dict[str, Item] = field(default_factory=dict)
+
+
+def add_traffic(run: Run, model_calls: Sequence[Exchange], case: Case) -> None:
+    """Put what the traffic shows into the agent's own run, whose answer stands."""
+    if not model_calls:
+        return
+    reported, run.tool_calls, run.conversation = run.tool_calls, [], []
+    turn, last_answer = 0, ""
+    for step in _steps(model_calls, case):
+        spoken = {message.text.strip() for message in run.conversation if message.role != "user"}
+        for item in step.heard:
+            if item.role != "tool" and (item.role == "user" or item.text.strip() not in spoken):
+                run.conversation.append(Message(item.role, item.text, turn))
+                turn += 1
+        reply = _read_reply(step)
+        if reply.output and not step.nested:
+            last_answer = reply.output
+            run.conversation.append(Message("assistant", reply.output, turn))
+        for call in reply.tool_calls:
+            call.turn = turn
+            if call.success is None and _FAILURE.search(call.result_text):
+                call.success = False
+        run.tool_calls += reply.tool_calls
+        turn += 1
+    _add_reported(run.tool_calls, reported)
+    run.output = run.output or last_answer
+    run.input = run.input or next((message.text for message in run.conversation if message.role == "user"), None)
+    answered = [exchange for exchange in model_calls if exchange.response is not None]
+    if answered:
+        run.model = answered[-1].response.get("model") or answered[-1].request.get("model")
+        run.tokens = _tokens(answered) or run.tokens
+
+
+def _steps(model_calls: Sequence[Exchange], case: Case) -> list[_Step]:
+    steps: list[_Step] = []
+    seen: set[int] = set()
+    user_spoke_at = 0
+    for exchange in model_calls:
+        # From the end, because some providers use the same ids in every turn.
+        for item in reversed(exchange.history):
+            if item.role == "tool" and (caller := next((s for s in steps[::-1] if item.call_id in s.waiting), None)):
+                caller.waiting.remove(item.call_id)
+                caller.results[item.call_id] = item
+        heard = _newly_said(exchange, seen)
+        if any(item.role == "user" and item.text in (case.turns or ()) for item in heard):
+            user_spoke_at = len(steps)  # calls from before that will not be answered now
+        nested = any(step.waiting for step in steps[user_spoke_at:])
+        waiting = exchange.api.call_ids(exchange.response) if exchange.api and exchange.response is not None else []
+        steps.append(_Step(exchange, [] if nested else heard, nested, waiting))
+    return steps
+
+
+def _newly_said(exchange: Exchange, seen: set[int]) -> list[Item]:
+    """The instructions, the assistant's last words, and the user's since then that no other request has shown."""
+    instructions: list[Item] = []
+    latest: list[Item] = []
+    place = hash(str(exchange.request.get("previous_response_id")))
+    for item in exchange.history:
+        if item.role == "system":
+            instructions.append(item)
+            continue
+        place = hash((place, item.role, item.text))
+        if item.role == "assistant":
+            latest = [item]
+        elif item.role == "user" and place not in seen:
+            latest.append(item)
+        seen.add(place)
+    if not any(item.role == "user" for item in latest):
+        latest = []
+    return [item for item in (*instructions, *latest) if item.text]
+
+
+def _read_reply(step: _Step) -> Run:
+    api, response = step.exchange.api, step.exchange.response
+    if not api or response is None:
+        return Run()
+    return read_run({"messages": api.messages(response, step.results)}, Location(step.exchange.path))
+
+
+def _add_reported(calls: list[ToolCall], reported: list[ToolCall]) -> None:
+    """An instrumented agent knows more: how its calls ended, and the calls that no model asked for."""
+    unpaired = list(calls)
+    for same_arguments in (True, False):
+        left = []
+        for own in reported:
+            fits = (c for c in unpaired if c.name == own.name and (not same_arguments or c.arguments == own.arguments))
+            if (call := next(fits, None)) is None:
+                left.append(own)
+                continue
+            unpaired = [other for other in unpaired if other is not call]
+            call.duration_ms = own.duration_ms
+            call.result = own.result if call.result is None else call.result
+            if own.failed:
+                call.success, call.error = False, own.error
+        reported = left
+    calls += [ToolCall(c.name, c.arguments, c.result, c.success, c.error, c.duration_ms) for c in reported]
+
+
+def _tokens(answered: list[Exchange]) -> Tokens | None:
+    """Unknown if any reply leaves its count out, as a chat stream does unless asked."""
+    try:
+        counts = [exchange.api.tokens(exchange.response["usage"]) for exchange in answered if exchange.api]
+        return Tokens(sum(count.input for count in counts), sum(count.output for count in counts))
+    except MALFORMED:
+        return None
