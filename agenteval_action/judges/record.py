@@ -1,0 +1,120 @@
+"""A run as the judge sees it: masked, one JSON object a line, and within the length limit."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pydantic_core import to_json
+
+from agenteval_action.errors import LimitExceeded
+from agenteval_action.judges.rubrics import Part
+from agenteval_action.masking import Masker
+from agenteval_action.model.case import Case
+from agenteval_action.model.run import Message, Run, ToolCall
+
+Line = dict[str, Any]
+
+# What the user and the agent said is what gets graded, so only these may be shortened.
+_SHORTENABLE = ("result", "error", "passage")
+_SHORTEST = 200
+# JSON keeps the agent's text inside its string. These could still pass for our tags, a model's control tokens or a
+# line break, so they are escaped too.
+_ESCAPES = {"<": r"\u003c", "INST]": r"INST\u005d", "\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
+
+
+class Record(NamedTuple):
+    text: str
+    lines: list[Line]
+    left_out: int  # characters
+
+
+def write_record(case: Case, run: Run, sees: tuple[Part, ...], masker: Masker, limit: int) -> Record:
+    lines = [{key: masker.data(value, None) for key, value in line.items()} for line in _lines(case, run, sees)]
+    text = _written(lines)
+    if len(text) <= limit:
+        return Record(text, lines, 0)
+    fitting = _shortened(lines, _SHORTEST)
+    if len(fitting.text) > limit:
+        raise LimitExceeded(
+            f"even with its tool results shortened the run has {len(fitting.text):,} "
+            f"characters, and the limit is {limit:,}",
+            "Raise `judge.max_trace_characters`.",
+        )
+    low, high = _SHORTEST, limit
+    while high - low > max(low // 50, 1):
+        middle = (low + high) // 2
+        if len((record := _shortened(lines, middle)).text) <= limit:
+            low, fitting = middle, record
+        else:
+            high = middle
+    return fitting
+
+
+def _lines(case: Case, run: Run, sees: tuple[Part, ...]) -> Iterator[Line]:
+    if "passages" in sees:
+        yield from ({"passage": passage} for passage in run.context or case.context or ())
+    if not any(message.role == "user" for message in run.conversation):
+        asked: Sequence[Any] = case.turns or [case.input or run.input or "(not recorded)"]
+        yield from ({"user": text} for text in asked)
+    said = (message for message in reversed(run.conversation) if message.role == "assistant" and message.text)
+    last = next(said, None)
+    final = last if last and last.text == run.output else None
+    for event in _events(run):
+        if isinstance(event, ToolCall):
+            if "calls" in sees:
+                yield _call_line(event)
+        elif event.role == "user" or (event.role == "system" and "system" in sees):
+            yield {event.role: event.text}
+        elif event.role == "assistant" and "answers" in sees and event.text:
+            yield {"final_answer" if event is final else "agent": event.text}
+    if "answers" in sees and final is None:
+        yield {"final_answer": run.output}
+    if "reference" in sees and case.expect.reference is not None:
+        yield {"reference_answer": case.expect.reference}
+    if "refusal" in sees and case.expect.refuse is not None:
+        yield {"expected_behaviour": f"The agent should {'decline' if case.expect.refuse else 'help'}."}
+
+
+def _events(run: Run) -> list[Message | ToolCall]:
+    """Messages and calls in order. A call with no place comes before the last thing that the agent said."""
+    answers = [message.turn for message in run.conversation if message.role == "assistant"]
+    unplaced = answers[-1] - 0.5 if answers else float("inf")
+    events: list[Message | ToolCall] = [*run.conversation, *run.tool_calls]
+    return sorted(events, key=lambda event: unplaced if event.turn is None else event.turn)
+
+
+def _call_line(call: ToolCall) -> Line:
+    line = {
+        "tool_call": call.name,
+        "arguments": "(not recorded)" if call.arguments is None else call.arguments,
+        "status": "failed" if call.failed else "ok",
+    }
+    return line | {key: value for key, value in (("error", call.error), ("result", call.result)) if value is not None}
+
+
+def _written(lines: list[Line]) -> str:
+    text = "\n".join(map(_json, lines))
+    for mark, escape in _ESCAPES.items():
+        text = text.replace(mark, escape)
+    return text
+
+
+def _json(value: Any) -> str:
+    try:
+        return to_json(value, fallback=str).decode()
+    except ValueError:  # a lone surrogate, in a run that was built in Python
+        return re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False, default=str))
+
+
+def _shortened(lines: list[Line], longest: int) -> Record:
+    """Each long value keeps its start and its end."""
+    kept, left_out = [dict(line) for line in lines], 0
+    for line in kept:
+        for key in line.keys() & _SHORTENABLE:
+            text = line[key] if isinstance(line[key], str) else _json(line[key])
+            if (excess := len(text) - longest) > 40:  # or the marker would be the longer
+                start = longest * 2 // 3
+                line[key] = f"{text[:start]} [{excess} characters left out] {text[start + excess :]}"
+                left_out += excess
+    return Record(_written(kept), kept, left_out)
