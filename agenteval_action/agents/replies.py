@@ -33,6 +33,7 @@ class Answer(NamedTuple):
 class _Value(NamedTuple):
     record: Any
     alone: bool  # no other text shares its lines
+    fenced: bool  # in a Markdown code block
 
 
 def read_reply(text: str) -> Answer | None:
@@ -89,8 +90,13 @@ def _among_logs(text: str) -> Answer | None:
             if value.alone:
                 raise
             continue
-        # Within a sentence, JSON without calls is more likely a part of the answer.
-        if answer and (value.alone or answer.run.tool_calls):
+        if answer is None:
+            continue
+        run = answer.run
+        if run.tool_calls and value.fenced:
+            raise AgentFailure("the agent's reply has tool calls inside a Markdown fence; send the run as bare JSON")
+        # Without calls, it may as well be a logged prompt or a part of the answer.
+        if run.tool_calls or (value.alone and (run.output or run.error)):
             answers.append(answer)
     return _fullest(answers) if answers else None
 
@@ -111,7 +117,7 @@ def _fullest(answers: list[Answer]) -> Answer:
 
 
 def _values(text: str) -> Iterator[_Value]:
-    """The outermost JSON objects and lists, except those that the answer shows in a Markdown fence."""
+    """The outermost JSON objects and lists."""
     skip_value = json.JSONDecoder(parse_int=len, parse_float=len).raw_decode
     position, found, broken, fenced = 0, 0, 0, False
     while match := _JSON_START.search(text, position):
@@ -131,5 +137,4 @@ def _values(text: str) -> Iterator[_Value]:
             continue
         before = text[max(0, start - 80) : start].rpartition("\n")[2]
         after = text[position : position + 80].partition("\n")[0]
-        if not fenced:
-            yield _Value(record, alone=not (before + after).strip())
+        yield _Value(record, not (fenced or (before + after).strip()), fenced)

@@ -2,7 +2,7 @@
 
 It runs on Python 3.9 with only the standard library, and avoids `pathlib`, which is slow to import.
 """
-# ruff: noqa: PTH100, PTH109, PTH110, PTH118, PTH119, PTH120, PTH123
+# ruff: noqa: E402, PTH100, PTH109, PTH110, PTH118, PTH119, PTH120, PTH123
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ class HttpSettings:
         # A value that comes from a CI secret often ends in a line break.
         self.url = self.url.strip()
         self.headers = {name: value.strip() for name, value in self.headers.items()}
-        if not _awaits_variable(self.url) and not _is_url(self.url):
+        if not _is_url(self.url):
             raise ValueError("`url` is not an HTTP address", "Write it like `http://localhost:8000/chat`.")
         for name, value in self.headers.items():
             if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
@@ -44,15 +44,10 @@ class AgentSettings:
             raise ValueError(cause, "Give exactly one of `command`, `python` and `http`.")
         if self.command is not None and not "".join(self.command).strip():
             raise ValueError("`command` is empty", "Write it like `python agent.py`.")
-        if self.python is not None and not _awaits_variable(self.python) and not re.fullmatch(_FUNCTION, self.python):
+        if self.python is not None and not re.fullmatch(_FUNCTION, self.python):
             raise ValueError("`python` does not name a function", "Write `module:function` or `path/file.py:function`.")
         if self.interpreter is not None and self.python is None:
             raise ValueError("`interpreter` applies only to a `python` agent", "Remove it.")
-
-
-def _awaits_variable(value: str) -> bool:
-    """Such a value is checked when the settings are built again, with `${NAME}` replaced."""
-    return "${" in value
 
 
 def _is_url(text: str) -> bool:
