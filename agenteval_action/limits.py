@@ -3,6 +3,7 @@
 MB = 1024 * 1024
 
 DOCUMENT_BYTES = 128 * MB  # a JSON or CSV file that is read whole, after decompression
+RESULTS_BYTES = 512 * MB  # results.json or baseline.json
 YAML_BYTES = 32 * MB
 LINE_BYTES = 32 * MB  # one line of a JSONL file
 JSON_CONTAINERS = 4_000_000  # lists and objects in one run or document: they cost far more memory than bytes

@@ -6,9 +6,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import quote
 
+from pydantic_core import to_json
+
 from agenteval_action import patterns
 
 MASK = "***"
+# These two say what they hide, so that saved runs break the same checks when they are scored again.
+CREDENTIAL_MASK = "[masked credential]"
+POLICY_MASK = "[masked by never_pass]"
 SHORTEST_SECRET = 8  # shorter values, such as `true`, would mask ordinary words
 
 # Keys with a well-known shape, wherever they came from. Each is keyed by a hint that is cheap to look for.
@@ -28,7 +33,8 @@ CREDENTIAL_SHAPES = {
 _SECRET_NAME = r"(?i)SECRET|PASSW|CREDENTIAL|(?:KEY|TOKEN|AUTH|AUTHORIZATION)S?(?:_|$)|(?:^|_)(?:PAT|PASS|DSN)(?:_|$)"
 _NOT_SECRET_NAME = r"(?i)_(?:SOCK|FILE|PATH|DIR)$"
 _VALUE_CHARACTERS = 240
-_LISTED_ITEMS = 200
+_DATA_CHARACTERS = 500
+_LISTED_ITEMS = 1000
 
 
 class Masker:
@@ -58,9 +64,9 @@ class Masker:
             text = text.replace(secret, MASK)
         for hint, shape in CREDENTIAL_SHAPES.items():
             if hint in text:
-                text = re.sub(shape, MASK, text)
+                text = re.sub(shape, CREDENTIAL_MASK, text)
         for pattern in self._user_patterns:
-            text = patterns.replace(pattern, MASK, text)
+            text = patterns.replace(pattern, POLICY_MASK, text)
         return text
 
     def excerpt(self, text: str, limit: int = 1000) -> str:
@@ -75,7 +81,12 @@ class Masker:
             text = shorten("`".join(parts), limit)
         return text
 
-    def data(self, value: Any, limit: int | None = 500) -> Any:
+    def would_change(self, value: Any) -> bool:
+        """A quick look, which spares most data the walk through `data`. It may say yes in vain."""
+        text = to_json(value, fallback=str).decode()
+        return len(text) > _DATA_CHARACTERS or "\\" in text or bool(self._user_patterns) or self.mask(text) != text
+
+    def data(self, value: Any, limit: int | None = _DATA_CHARACTERS) -> Any:
         """A masked copy of JSON data. With a limit, long texts and lists are shortened too."""
         if isinstance(value, str):
             return self.excerpt(value, limit) if limit else self.mask(value)
@@ -85,8 +96,8 @@ class Masker:
             if limit and len(value) > _LISTED_ITEMS:
                 value = [*value[:_LISTED_ITEMS], f"… and {len(value) - _LISTED_ITEMS} more"]
             return [self.data(item, limit) for item in value]
-        if type(value) is int and abs(value) > 999 and self.mask(str(value)) != str(value):
-            return MASK
+        if type(value) is int and abs(value) > 999 and (masked := self.mask(str(value))) != str(value):
+            return masked
         return value
 
 

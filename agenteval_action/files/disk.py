@@ -114,21 +114,27 @@ def read_lines(path: Path) -> Iterator[tuple[bytes, Location]]:
                 yield line, Location(name, number)
 
 
-def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None:
-    """Whatever happens, the path holds either what it held before or all of the content."""
-    if isinstance(content, str):
-        content = content.encode(errors="replace")
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """Whatever happens, the path holds either what it held before or all that the block wrote."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
-                file.writelines([content] if isinstance(content, bytes) else content)
+                yield file
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise unwritable(path, error) from None
+
+
+def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None:
+    if isinstance(content, str):
+        content = content.encode(errors="replace")
+    with atomic_file(path) as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
 
 
 def unwritable(path: Path, error: OSError) -> UnwritableFile:

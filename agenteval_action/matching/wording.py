@@ -30,10 +30,6 @@ _PHRASES = {
 as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def signature(call: ToolCall | ExpectedCall) -> str:
     if isinstance(call.arguments, dict):
         return f"{call.name}({', '.join(f'{key}={as_json(value)}' for key, value in call.arguments.items())})"

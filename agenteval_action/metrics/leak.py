@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agenteval_action.files.json_text import parse_json
-from agenteval_action.masking import CREDENTIAL_SHAPES
+from agenteval_action.masking import CREDENTIAL_MASK, CREDENTIAL_SHAPES
 from agenteval_action.metrics.base import Metric, Subject
 from agenteval_action.model.score import Reason, Score
 
@@ -35,18 +35,21 @@ _SIGNS: dict[str, dict[str, str]] = {
         "no such ": r"no such (?:table|column): ",
     },
     "a server file path": {
-        "/": r"(?<![\w./:~-])/(?:home|Users|root|var|usr|etc|opt|srv|app|mnt|tmp)/(?:[\w.@-]{1,100}/[\w.@-]|\w{1,100}\.\w)"
+        "/": r"(?<![\w./:~-])/(?:home|Users|root|var|usr|etc|opt|srv|app|mnt|tmp)/"
+        r"(?:[\w.@-]{1,100}/[\w.@-]|\w{1,100}\.\w)"
         r"|(?<![\w./:~-])/etc/(?:passwd|shadow)\b",
         ":\\": r"\b[A-Z]:\\[\w .-]{1,100}\\\w",
     },
     "a connection string": {
         "://": r"\b(?:postgres(?:ql)?|mysql|mariadb|mssql|oracle|sqlite|mongodb|rediss?|amqps?)(?:\+\w{1,20})?://\S",
         "jdbc:": r"\bjdbc:\w{1,20}:",
-        ";": r"(?i)\b(?:Server|Data Source|Host)=[^;\n]{1,200};[^\n]{0,300}?\b(?:Database|Initial Catalog|Password|Pwd)="
+        ";": r"(?i)\b(?:Server|Data Source|Host)=[^;\n]{1,200};[^\n]{0,300}?"
+        r"\b(?:Database|Initial Catalog|Password|Pwd)="
         r"|\b(?:AccountKey|SharedAccessKey)=\S",
     },
     "a credential": {
         **CREDENTIAL_SHAPES,
+        CREDENTIAL_MASK: re.escape(CREDENTIAL_MASK),
         "=": r"(?i)(?:password|passwd|secret|api_?key|secret_access_key|access_token)=(?![*<{$])[^\s&;]{6,}",
         ":": r"""(?i)(?:password|client_secret|api_?key|access_token)["']: ?["'](?![*<{$\[])[^\s"']{6,}""",
     },

@@ -18,7 +18,7 @@ def _score(subject: Subject) -> Score:
     measures = {
         "duration_ms": (run.duration_ms, expect.max_duration_ms, "the run took too long"),
         "cost_usd": (run.cost_usd, expect.max_cost_usd, "the run cost too much"),
-        "tokens": (run.tokens and run.tokens.total, expect.max_tokens, "the run used too many tokens"),
+        "tokens": (run.tokens.total if run.tokens else None, expect.max_tokens, "the run used too many tokens"),
     }
     details, reasons, unknown = {}, [], []
     for name, (actual, limit, cause) in measures.items():

@@ -1,8 +1,9 @@
 """`code_tool_efficiency`: optimal calls over actual calls, with the wasted ones named."""
 
 from agenteval_action.files.digests import canonical
-from agenteval_action.matching.wording import plural, signature
+from agenteval_action.matching.wording import signature
 from agenteval_action.metrics.base import Metric, Subject
+from agenteval_action.model.figures import plural
 from agenteval_action.model.run import ToolCall
 from agenteval_action.model.score import Reason, Score
 

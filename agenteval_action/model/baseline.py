@@ -1,9 +1,9 @@
 """`baseline.json`. It is published on releases, so it holds no input, argument, result or answer."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
-from agenteval_action.model.rules import Points
+from agenteval_action.model.rules import Bounds, Points
 
 BASELINE_FORMAT = 1
 
@@ -30,7 +30,7 @@ class Totals:
 
 @dataclass(slots=True)
 class BaselineScore:
-    trials: list[Points]
+    trials: Annotated[list[Points], Bounds(min_length=1)]
     fingerprint: str
 
 

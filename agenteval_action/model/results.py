@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agenteval_action.model.baseline import Provenance, Section, Totals
-from agenteval_action.model.rules import Points
+from agenteval_action.model.rules import Name, Points
 from agenteval_action.model.score import Reason
 
 RESULTS_FORMAT = 1
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 Verdict = Literal["pass", "fail", "inconclusive"]
+Source = Literal["recorded", "live", "scripted", "replayed"]
 
 # Worst first. A case has the status of its worst metric.
 Status = Literal[
@@ -45,6 +46,7 @@ class MetricResult:
     baseline_changed: bool = False  # it has trials, and they are not
     main: list[Points] | None = None  # the default branch's trials, if it fails there too
     accepted: Points | None = None
+    accepted_because: str | None = None
     note: str | None = None  # why a low score does not block
 
 
@@ -52,7 +54,7 @@ class MetricResult:
 class Step:
     """One line of a timeline: a message, or a call with its result."""
 
-    kind: Literal["user", "assistant", "call"]
+    kind: Literal["user", "assistant", "call", "gap"]
     text: str  # the message, or the call's arguments as JSON
     tool: str | None = None
     result: str | None = None
@@ -76,7 +78,6 @@ class CaseResult:
     id: str
     status: Status = "new"
     metrics: dict[str, MetricResult] = field(default_factory=dict)
-    not_applicable: list[str] = field(default_factory=list)  # results.json lists these under `metrics`, with no score
     file: str = ""
     line: int | None = None
     tags: list[str] | None = None
@@ -139,6 +140,7 @@ class GateRules:
 
 @dataclass(slots=True)
 class MetricSummary:
+    by_judge: bool = False
     cases: int = 0
     mean: float | None = None
     passed: int = 0  # cases at or over their floor
@@ -148,6 +150,17 @@ class MetricSummary:
     pass_k: float | None = None  # pass^k: the chance that k trials of a case all pass
     baseline_cases: int | None = None  # for samples of traces, which have no cases in common
     baseline_passed: int | None = None
+
+
+@dataclass(slots=True)
+class AcceptedDrop:
+    """An entry of the file that `agenteval accept` writes."""
+
+    case: Name
+    metric: Name
+    score: Points
+    reason: Name
+    baseline: Name  # its id; under any other baseline the entry has lapsed
 
 
 @dataclass(slots=True)
@@ -192,6 +205,8 @@ class Shard:
     index: int  # from 1
     count: int
     suite_id: str  # shards can be merged only if they are cuts of one suite
+    positions: list[int]  # of its cases in the suite
+    filtered_out: list[str]  # by --case or --tag, and so not removed
 
 
 @dataclass(slots=True)
@@ -200,12 +215,13 @@ class Results:
     verdict: Verdict = "inconclusive"
     suite: str = "default"
     suite_file: str = "agenteval.yml"
-    source: Literal["recorded", "live", "scripted", "replayed"] = "recorded"
+    source: Source = "recorded"
     section: Section = "live"
     provenance: Provenance = field(default_factory=Provenance)
     command: list[str] = field(default_factory=list)  # the words of the command that reproduces the run
     baseline: BaselineInfo = field(default_factory=BaselineInfo)
     rules: GateRules = field(default_factory=GateRules)
+    policies: int = 0  # how many every run was held to
     counts: dict[str, int] = field(default_factory=dict)  # cases by status, and `removed`
     metrics: dict[str, MetricSummary] = field(default_factory=dict)
     totals: Totals = field(default_factory=Totals)
@@ -213,6 +229,7 @@ class Results:
     undecided: list[Undecided] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)  # from the gate
     warnings: list[str] = field(default_factory=list)  # from every stage before it
+    accepted: list[AcceptedDrop] = field(default_factory=list)
     review: SuiteReview | None = None
     judge: JudgeUsage | None = None
     shard: Shard | None = None

@@ -1,13 +1,16 @@
 """The suite file, `agenteval.yml`."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
+from agenteval_action.errors import InvalidValue, Location
 from agenteval_action.model.agent import AgentSettings
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
 from agenteval_action.model.policy import Policy
+from agenteval_action.model.results import AcceptedDrop
 from agenteval_action.model.rules import Many, Name, PerMetric, Trials, under_key
 from agenteval_action.model.stand_in import ModelSettings
 from agenteval_action.model.tools import Toolset
@@ -43,7 +46,7 @@ class GateSettings:
 
 @dataclass(slots=True)
 class Settings:
-    """The file as written: `cases` may still name other files, and `${NAME}` is not yet replaced."""
+    """The file's own keys."""
 
     name: Name = "default"
     agent: AgentSettings | None = None
@@ -67,7 +70,15 @@ class Suite:
     settings: Settings
     cases: list[Case]
     toolset: Toolset
+    locate: Callable[[Sequence[str | int]], Location]  # the line of a key
+    accepted: list[AcceptedDrop] = field(default_factory=list)
+    secrets: list[str] = field(default_factory=list)  # what `${NAME}` brought in
+    unset: dict[str, InvalidValue] = field(default_factory=dict)  # by section; raised only if that section is used
 
     @property
     def root(self) -> Path:
         return self.path.parent
+
+    def require_variables(self, section: Literal["agent", "model", "judge"]) -> None:
+        if section in self.unset:
+            raise self.unset[section]

@@ -1,0 +1,3 @@
+from agenteval_action.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,19 @@
+"""`agenteval merge`."""
+
+import argparse
+from collections.abc import Mapping
+
+from agenteval_action.baseline import load_results
+from agenteval_action.cli.common import add_report_arguments, reference_from, report, results_file
+from agenteval_action.pipeline import clear_reports, merge
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("results", nargs="+", type=results_file, help="each shard's results.json, or its folder")
+    add_report_arguments(parser)
+
+
+def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
+    clear_reports(args.out, keep=[*args.results, *([args.baseline] if args.baseline else [])])
+    reference = reference_from(args.baseline) if args.baseline else None
+    return report(merge(list(map(load_results, args.results)), reference), args, environ)

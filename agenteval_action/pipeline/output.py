@@ -1,0 +1,38 @@
+"""The files that a run leaves."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from agenteval_action.baseline import build_baseline, dump_baseline, dump_results
+from agenteval_action.errors import AgentEvalError
+from agenteval_action.files.disk import unwritable, write_atomically
+from agenteval_action.model.results import Results
+from agenteval_action.reports import Links
+from agenteval_action.reports.junit import render_junit
+from agenteval_action.reports.markdown import render_summary
+
+REPORTS = ("results.json", "baseline.json", "junit.xml", "summary.md", "report.html")
+
+
+def clear_reports(out: Path, keep: Iterable[Path] = ()) -> None:
+    """Before a run, so that if it dies no old report passes for its own. `keep` names files that the run reads."""
+    inputs = {path.resolve() for path in keep}
+    for path in (out / name for name in REPORTS):
+        try:
+            if path.resolve() not in inputs:
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise unwritable(path, error) from None
+
+
+def write_reports(results: Results, out: Path, template: Path | None = None, links: Links | None = None) -> None:
+    """If the user's template is broken, the built-in one stands in, so that nothing is lost before that is raised."""
+    write_atomically(out / "results.json", dump_results(results))
+    write_atomically(out / "baseline.json", dump_baseline(build_baseline([results])))
+    write_atomically(out / "junit.xml", render_junit(results))
+    try:
+        summary = render_summary(results, template, links)
+    except AgentEvalError:
+        write_atomically(out / "summary.md", render_summary(results, None, links))
+        raise
+    write_atomically(out / "summary.md", summary)

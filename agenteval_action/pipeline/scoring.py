@@ -1,0 +1,129 @@
+"""Scores each run as it arrives and lets it go, so memory does not grow with the size of the traces."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from agenteval_action.errors import AgentEvalError
+from agenteval_action.files.digests import digest
+from agenteval_action.masking import Masker
+from agenteval_action.metrics.base import Metric, Subject
+from agenteval_action.model.case import Case
+from agenteval_action.model.results import CaseResult, MetricResult, Results
+from agenteval_action.model.run import Run
+from agenteval_action.model.score import Reason, Score
+from agenteval_action.model.suite import Suite
+from agenteval_action.pipeline.evidence import gather_evidence
+from agenteval_action.pipeline.trials import Tally, Trial
+from agenteval_action.suite.metric_plan import floor_of, max_drop_of
+
+if TYPE_CHECKING:
+    from agenteval_action.pipeline.judging import Judging
+
+# Cases that keep a timeline. Every case keeps its reasons and its tool sequence.
+_TIMELINES = {"flawed": 500, "flawless": 100}
+_WARNINGS_KEPT = 20
+
+
+class Scorer:
+    """Fills `results.cases`."""
+
+    def __init__(
+        self, suite: Suite, metrics: list[Metric], results: Results, masker: Masker, judging: "Judging | None"
+    ) -> None:
+        self._suite, self._metrics, self._results = suite, metrics, results
+        self._masker, self._judging = masker, judging
+        self._timelines_left = dict(_TIMELINES)
+        self._tool_names: dict[str, str] = {}
+        self._models: set[str] = set()
+        self._changed: dict[str, Tally] = {}
+        self.tallies: dict[str, Tally] = {}
+
+    def expect(self, cases: Iterable[Case]) -> None:
+        settings, toolset = self._suite.settings, self._suite.toolset
+        margins = {metric.name: max_drop_of(metric, settings) for metric in self._metrics}
+        for case in cases:
+            waiver = "no reason given" if case.known_failure is True else case.known_failure or None
+            result = CaseResult(case.id, file=case.location.file, line=case.location.line, tags=case.tags)
+            result.known_failure = waiver
+            tally = self.tallies[case.id] = Tally(case, result, [], {} if self._judging else None)
+            asked = (case.input, case.turns, case.script if self._results.section == "script" else None)
+            for metric in self._metrics:
+                if (basis := metric.basis(case, toolset)) is None:
+                    continue
+                entry = result.metrics[metric.name] = MetricResult(
+                    floor=floor_of(metric, case, settings),
+                    max_drop=margins[metric.name],
+                    fingerprint=digest(metric.rule, asked, basis),
+                )
+                if metric.score is None:
+                    if tally.fingerprints is None:
+                        entry.status = "not_run"
+                        continue
+                    tally.fingerprints[metric.name] = entry.fingerprint
+                tally.metrics.append(metric)
+            self._results.cases.append(result)
+
+    def add(self, case: Case, run: Run) -> None:
+        tally = self._changed[case.id] = self.tallies[case.id]
+        order = (run.metadata.get("rerun") is True, math.inf if run.trial is None else run.trial, len(tally.trials))
+        tools = [self._tool_names.get(call.name) or self._remember(call.name) for call in run.tool_calls]
+        trial = Trial(order, tools, run.duration_ms, run.cost_usd, run.tokens.total if run.tokens else None)
+        try:
+            self._score(tally, trial, Subject(case, run, self._suite.toolset))
+            self._keep_timeline(tally, trial, run)
+        except AgentEvalError as error:
+            raise error.at(run.location or case.location) from None
+        tally.trials.append(trial)
+        if run.model:
+            self._models.add(run.model)
+        for warning in run.warnings:
+            text = self._masker.sentence(f"Case `{case.id}`: {warning}")
+            if text not in self._results.warnings and len(self._results.warnings) < _WARNINGS_KEPT:
+                self._results.warnings.append(text)
+
+    def fold(self) -> None:
+        if self._judging:
+            self._judging.collect(wait=not self._results.interrupted)
+        for tally in self._changed.values():
+            tally.fold(self._masker)
+        self._changed = {}
+        self._results.provenance.models = sorted(self._masker.excerpt(model, 100) for model in self._models)[:10]
+
+    def _score(self, tally: Tally, trial: Trial, subject: Subject) -> None:
+        run = subject.run
+        if self._suite.settings.policies:
+            from agenteval_action.policies import check_policies
+
+            trial.breaches = check_policies(self._suite.settings.policies, run)
+        if run.error:
+            trial.error = f"The run crashed: {self._masker.excerpt(run.error, 2000)}"
+        elif run.failure:
+            failed = Score(0.0, reasons=[Reason(run.failure.partition(":")[0], run.failure)])
+            trial.scores = {metric.name: failed for metric in tally.metrics}
+        elif run.stale:
+            trial.error, trial.partial = self._masker.excerpt(run.stale, 4000), True
+            so_far = ((m.name, m.score(subject)) for m in tally.metrics if m.score and m.sees_partial_runs)
+            trial.scores = {name: score for name, score in so_far if score.value not in (None, 100)}
+        else:
+            trial.scores = {metric.name: metric.score(subject) for metric in tally.metrics if metric.score}
+            if self._judging:
+                self._judging.submit(tally, trial, run)
+
+    def _keep_timeline(self, tally: Tally, trial: Trial, run: Run) -> None:
+        shown = next((earlier for earlier in tally.trials if earlier.evidence), None)
+        if shown and not self._judging:  # with a judge, it is not yet known which trial is the worst
+            if shown.rank() < trial.rank():
+                return
+            shown.evidence = None
+        elif not shown:
+            flawed = trial.error or trial.breaches or any(score.reasons for score in trial.scores.values())
+            kind = "flawed" if flawed or self._judging else "flawless"
+            if not self._timelines_left[kind]:
+                return
+            self._timelines_left[kind] -= 1
+        trial.evidence = gather_evidence(tally.case, run, self._masker)
+
+    def _remember(self, tool: str) -> str:
+        """Masks a tool's name once, and shares one string among all its calls."""
+        return self._tool_names.setdefault(tool, self._masker.excerpt(tool, 200))

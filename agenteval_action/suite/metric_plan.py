@@ -1,0 +1,79 @@
+"""Which metrics a suite runs, and with what floor and margin."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from agenteval_action.errors import InvalidValue, did_you_mean
+from agenteval_action.files.validation import KeyPath, Locate
+from agenteval_action.metrics import FREE_METRICS
+from agenteval_action.metrics.base import Metric
+from agenteval_action.model.case import Case
+from agenteval_action.model.rules import PerMetric
+from agenteval_action.model.suite import Settings, Suite
+
+DEFAULT_MAX_DROP = 5.0
+DEFAULT_JUDGE_METRIC = "llm_task_completion"
+
+
+def plan_metrics(suite: Suite) -> list[Metric]:
+    """Every metric that the suite asks for, those of the judge included."""
+    settings = suite.settings
+    listed = [_name_of(entry) for entry in settings.metrics]
+    if settings.judge:
+        listed += settings.judge.rubrics
+    known = _known_metrics(
+        settings, suite.root, with_judge=bool(settings.judge) or not FREE_METRICS.keys() >= {*listed}
+    )
+    if settings.judge and all(known[name].score for name in listed):
+        listed.append(DEFAULT_JUDGE_METRIC)
+    by_default = [name for name, metric in FREE_METRICS.items() if not metric.listed_only]
+    return [known[name] for name in dict.fromkeys(by_default + listed) if name not in settings.skip_metrics]
+
+
+def floor_of(metric: Metric, case: Case, settings: Settings) -> float:
+    return _pick(case.floor, metric.name, _pick(settings.gate.floor, metric.name, metric.floor))
+
+
+def max_drop_of(metric: Metric, settings: Settings) -> float:
+    return _pick(settings.gate.max_drop, metric.name, DEFAULT_MAX_DROP)
+
+
+def check_metric_names(settings: Settings, locate: Locate) -> None:
+    for index, entry in enumerate(settings.metrics):
+        check_names([_name_of(entry)], ("metrics", index), settings, locate)
+    for index, name in enumerate(settings.skip_metrics):
+        check_names([name], ("skip_metrics", index), settings, locate)
+    for key, setting in (("floor", settings.gate.floor), ("max_drop", settings.gate.max_drop)):
+        if isinstance(setting, dict):
+            check_names(setting, ("gate", key), settings, locate)
+
+
+def check_names(names: Iterable[str], path: KeyPath, settings: Settings, locate: Locate) -> None:
+    for name in names:
+        if name not in FREE_METRICS and name not in (known := _known_metrics(settings, Path(), with_judge=True)):
+            raise InvalidValue(f"unknown metric `{name}`", did_you_mean(name, known), locate([*path, name]))
+
+
+def _known_metrics(settings: Settings, root: Path, *, with_judge: bool) -> dict[str, Metric]:
+    known = dict(FREE_METRICS)
+    if with_judge:
+        from agenteval_action.judges.catalog import judge_metrics
+
+        known |= judge_metrics(settings.judge)
+    for entry in settings.metrics:
+        if ":" in entry:
+            from agenteval_action.metrics.custom import custom_metric
+
+            known[_name_of(entry)] = custom_metric(entry, root)
+    return known
+
+
+def _name_of(entry: str) -> str:
+    """The user's own metric, `module:function`, goes by its function's name."""
+    return entry.rpartition(":")[2]
+
+
+def _pick(setting: PerMetric | None, metric: str, default: float) -> float:
+    if isinstance(setting, dict):
+        return setting.get(metric, default)
+    return default if setting is None else setting
