@@ -11,7 +11,11 @@ from agenteval_action.masking import Masker, shorten
 from agenteval_action.stand_in.exchange import Exchange
 
 # These say how a reply is delivered or billed, and the model never sees them.
-BOOKKEEPING = ("stream", "stream_options", "user", "metadata", "safety_identifier", "prompt_cache_key", "service_tier")
+_BOOKKEEPING = ("stream", "stream_options", "user", "metadata", "safety_identifier", "prompt_cache_key", "service_tier")
+
+# A request can carry the credentials of a remote MCP server, for the provider to use.
+_SERVER_LISTS = ("tools", "mcp_servers")
+_CREDENTIALS = ("authorization", "authorization_token", "headers")
 
 _SUBJECTS = {
     "call": "the API",
@@ -42,6 +46,19 @@ def map_text(value: Any, change: Callable[[str], str]) -> Any:
     return [map_text(item, change) for item in value] if isinstance(value, list) else value
 
 
+def relevant(body: Any) -> Any:
+    """A request or a response without its bookkeeping and credentials."""
+    if not isinstance(body, dict):
+        return body
+    kept = _without(body, _BOOKKEEPING)
+    servers = [key for key in _SERVER_LISTS if isinstance(body.get(key), list)]
+    return kept | {key: [_without(entry, _CREDENTIALS) for entry in body[key]] for key in servers}
+
+
+def _without(value: Any, keys: Sequence[str]) -> Any:
+    return {key: item for key, item in value.items() if key not in keys} if isinstance(value, dict) else value
+
+
 class Comparer:
     """Secrets and ignored text are taken out of both sides, so a new `ignore` pattern needs no new recording."""
 
@@ -53,8 +70,7 @@ class Comparer:
     def essence(self, exchange: Exchange) -> dict[str, Any]:
         """What the model's reply depends on."""
         request = exchange.request if isinstance(exchange.request, dict) else {"body": exchange.request}
-        skipped = (*BOOKKEEPING, *(exchange.api.HISTORY_KEYS if exchange.api else ()))
-        settings = {key: value for key, value in request.items() if key not in skipped}
+        settings = _without(relevant(request), exchange.api.HISTORY_KEYS if exchange.api else ())
         history = []
         for role, items in groupby(exchange.history, lambda item: item.role):
             # Tools that run side by side report in the order that they finish.

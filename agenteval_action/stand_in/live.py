@@ -1,12 +1,13 @@
 """`mode: live` and `agenteval record`: the real provider answers."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from agenteval_action.masking import Masker
 from agenteval_action.model.case import Case
 from agenteval_action.model.run import Run
-from agenteval_action.stand_in.comparison import BOOKKEEPING, map_text
+from agenteval_action.stand_in.comparison import map_text, relevant
 from agenteval_action.stand_in.exchange import Exchange, Reply
 from agenteval_action.stand_in.recordings import write_recording
 from agenteval_action.stand_in.trial import Trial
@@ -38,16 +39,16 @@ class RecordedTrial(LiveTrial):
         super().__init__(case, forward)
         self._path = path
         self._masker = masker
+        self._mask = cache(masker.mask)  # each request repeats the history
 
     def _conclude(self, run: Run) -> None:
         super()._conclude(run)
         run.error = run.error or self._obstacle(run)
         if run.error:
             return
-        masked = [self._masked(exchange) for exchange in self.exchanges]
-        if any(kept.response != real.response for kept, real in zip(masked, self.exchanges, strict=True)):
-            run.warnings.append("the model's reply holds a secret, which is masked in the recording and in replays")
-        write_recording(self._path, self.case.id, masked)
+        if self._mask(run.output) != run.output:
+            run.warnings.append("the answer holds a secret, which is masked in the recording and so in its replays")
+        write_recording(self._path, self.case.id, [self._masked(exchange) for exchange in self.exchanges])
 
     def _obstacle(self, run: Run) -> str | None:
         if not self.exchanges and self.case.script != []:
@@ -66,12 +67,11 @@ class RecordedTrial(LiveTrial):
         return None
 
     def _masked(self, exchange: Exchange) -> Exchange:
-        mask, request = self._masker.mask, exchange.request
-        if isinstance(request, dict):
-            request = {key: value for key, value in request.items() if key not in BOOKKEEPING}
+        mask = self._mask
+        response = relevant(exchange.response) if exchange.api else exchange.response
         return Exchange(
             mask(exchange.path),
             exchange.method,
-            request=map_text(request, mask),
-            response=map_text(exchange.response, mask),
+            request=map_text(relevant(exchange.request), mask),
+            response=map_text(response, mask),
         )

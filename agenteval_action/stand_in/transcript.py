@@ -6,7 +6,7 @@ of waiting calls and what was said after the model last spoke. Examples in a pro
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agenteval_action.errors import Location
 from agenteval_action.model.case import Case
@@ -57,6 +57,8 @@ def add_traffic(run: Run, model_calls: Sequence[Exchange], case: Case) -> None:
         run.tool_calls += reply.tool_calls
         turn += 1
     _add_reported(run.tool_calls, reported)
+    if run.output.strip() not in ("", last_answer.strip()):
+        run.conversation.append(Message("assistant", run.output, turn))
     run.output = run.output or last_answer
     run.input = run.input or next((message.text for message in run.conversation if message.role == "user"), None)
     answered = [exchange for exchange in model_calls if exchange.response is not None]
@@ -75,7 +77,7 @@ def _steps(model_calls: Sequence[Exchange], case: Case) -> list[_Step]:
             if item.role == "tool" and (caller := next((s for s in steps[::-1] if item.call_id in s.waiting), None)):
                 caller.waiting.remove(item.call_id)
                 caller.results[item.call_id] = item
-        heard = _newly_said(exchange, seen)
+        heard = _newly_said(exchange, {call_id for step in steps for call_id in step.results}, seen)
         if any(item.role == "user" and item.text in (case.turns or ()) for item in heard):
             user_spoke_at = len(steps)  # calls from before that will not be answered now
         nested = any(step.waiting for step in steps[user_spoke_at:])
@@ -84,23 +86,25 @@ def _steps(model_calls: Sequence[Exchange], case: Case) -> list[_Step]:
     return steps
 
 
-def _newly_said(exchange: Exchange, seen: set[int]) -> list[Item]:
-    """The instructions, the assistant's last words, and the user's since then that no other request has shown."""
+def _newly_said(exchange: Exchange, answered: set[str], seen: set[int]) -> list[Item]:
+    """The instructions; and, unless another request showed them, the user's latest words and what they answer."""
     instructions: list[Item] = []
     latest: list[Item] = []
+    before: Item | None = None
     place = hash(str(exchange.request.get("previous_response_id")))
     for item in exchange.history:
         if item.role == "system":
             instructions.append(item)
             continue
         place = hash((place, item.role, item.text))
-        if item.role == "assistant":
-            latest = [item]
-        elif item.role == "user" and place not in seen:
-            latest.append(item)
+        if item.role == "tool" and item.call_id in answered:
+            latest = []  # the model has acted on them, even if a trimmed history hides that they are old
+        elif item.role == "user":
+            if before and before.role == "assistant":
+                latest = [] if place in seen else [before]
+            latest += [] if place in seen else [item]
         seen.add(place)
-    if not any(item.role == "user" for item in latest):
-        latest = []
+        before = item
     return [item for item in (*instructions, *latest) if item.text]
 
 
@@ -127,7 +131,7 @@ def _add_reported(calls: list[ToolCall], reported: list[ToolCall]) -> None:
             if own.failed:
                 call.success, call.error = False, own.error
         reported = left
-    calls += [ToolCall(c.name, c.arguments, c.result, c.success, c.error, c.duration_ms) for c in reported]
+    calls += [replace(own, turn=None) for own in reported]
 
 
 def _tokens(answered: list[Exchange]) -> Tokens | None:
