@@ -9,6 +9,7 @@ from urllib.parse import quote
 from pydantic_core import to_json
 
 from agenteval_action import patterns
+from agenteval_action.files.json_text import parse_json
 
 MASK = "***"
 # These two say what they hide, so that saved runs break the same checks when they are scored again.
@@ -36,6 +37,13 @@ _VALUE_CHARACTERS = 240
 _DATA_CHARACTERS = 500
 _LISTED_ITEMS = 1000
 
+BETWEEN_QUOTES = r'(?s)(?:[^"\\]+|\\.)+'
+_ESCAPES = r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+'
+# In a pattern: a start anchor, an end anchor, or an escape or a set, within which ^ and $ are no anchors.
+_ANCHORS = r"(?s)(\^|\\A)|(\$|\\[Zz])|\\[pP]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]"
+_AGENT_DATA = ("arguments", "result", "expected", "actual")  # under these keys, any number may be a match
+_FIGURES = ("duration_ms", "tokens")  # ours, which must stay numbers
+
 
 class Masker:
     def __init__(self, secrets: Iterable[str] = (), user_patterns: Iterable[str] = ()) -> None:
@@ -46,7 +54,7 @@ class Masker:
             for spelling in (secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace"))
         }
         self.secrets = sorted(spellings, key=len, reverse=True)
-        self._user_patterns = list(user_patterns)
+        self._user_patterns = {pattern: _unanchored(pattern) for pattern in user_patterns}
 
     @classmethod
     def from_environment(
@@ -60,13 +68,17 @@ class Masker:
         return cls([*named, *secrets], user_patterns)
 
     def mask(self, text: str) -> str:
+        original = text
         for secret in self.secrets:
             text = text.replace(secret, MASK)
         for hint, shape in CREDENTIAL_SHAPES.items():
             if hint in text:
                 text = re.sub(shape, CREDENTIAL_MASK, text)
-        for pattern in self._user_patterns:
-            text = patterns.replace(pattern, POLICY_MASK, text)
+        had_secret = text != original
+        for pattern, unanchored in self._user_patterns.items():
+            text = _mask_matches(pattern, unanchored, text)
+            if had_secret and POLICY_MASK not in text and patterns.search(pattern, original) is not None:
+                text += POLICY_MASK  # the match went with the secret, and a saved run must still show the breach
         return text
 
     def excerpt(self, text: str, limit: int = 1000) -> str:
@@ -86,19 +98,61 @@ class Masker:
         text = to_json(value, fallback=str).decode()
         return len(text) > _DATA_CHARACTERS or "\\" in text or bool(self._user_patterns) or self.mask(text) != text
 
-    def data(self, value: Any, limit: int | None = _DATA_CHARACTERS) -> Any:
+    def data(self, value: Any, limit: int | None = _DATA_CHARACTERS, *, agents_own: bool = False) -> Any:
         """A masked copy of JSON data. With a limit, long texts and lists are shortened too."""
         if isinstance(value, str):
             return self.excerpt(value, limit) if limit else self.mask(value)
         if isinstance(value, dict):
-            return {self.mask(str(key)): self.data(item, limit) for key, item in value.items()}
+            return {
+                self.mask(str(key)): item
+                if key in _FIGURES and not agents_own and _is_figure(item)
+                else self.data(item, limit, agents_own=agents_own or key in _AGENT_DATA)
+                for key, item in value.items()
+            }
         if isinstance(value, list | tuple):
             if limit and len(value) > _LISTED_ITEMS:
                 value = [*value[:_LISTED_ITEMS], f"… and {len(value) - _LISTED_ITEMS} more"]
-            return [self.data(item, limit) for item in value]
-        if type(value) is int and abs(value) > 999 and (masked := self.mask(str(value))) != str(value):
-            return masked
+            return [self.data(item, limit, agents_own=agents_own) for item in value]
+        if (type(value) is int and abs(value) > 999) or (agents_own and type(value) in (int, float)):
+            text = number_text(value)
+            return value if (masked := self.mask(text)) == text else masked
         return value
+
+
+def unescaped(text: str) -> str:
+    """The text with its JSON escapes read, whether or not it is well-formed JSON."""
+    return re.sub(_ESCAPES, lambda escapes: parse_json(f'"{escapes[0]}"'), text) if "\\" in text else text
+
+
+def number_text(number: object) -> str:
+    """`2.0` reads as `2`, which it equals."""
+    return str(number).removesuffix(".0")
+
+
+def _is_figure(value: Any) -> bool:
+    return all(type(item) is int for item in (value.values() if isinstance(value, dict) else [value]))
+
+
+def _mask_matches(pattern: str, unanchored: str | None, text: str) -> str:
+    """A pattern is written for a bare value, and outputs show that value quoted, escaped or within a sentence."""
+
+    def mask_quoted(quoted: re.Match[str]) -> str:
+        value = unescaped(quoted[0])
+        if (masked := patterns.replace(pattern, POLICY_MASK, value)) == value:
+            return quoted[0]
+        return masked if value == quoted[0] else json.dumps(masked, ensure_ascii=False)[1:-1]
+
+    if "\\" in text or (unanchored and '"' in text):
+        text = re.sub(BETWEEN_QUOTES, mask_quoted, text)
+    text = patterns.replace(pattern, POLICY_MASK, text)
+    # Within a longer text an anchored pattern is no breach, so there it gets the mask that says nothing.
+    return patterns.replace(unanchored, MASK, text) if unanchored else text
+
+
+def _unanchored(pattern: str) -> str | None:
+    """The pattern with word edges for its anchors, if it has any."""
+    loose = re.sub(_ANCHORS, lambda part: r"(?<!\w)" if part[1] else r"(?!\w)" if part[2] else part[0], pattern)
+    return loose if loose != pattern and patterns.search(loose, "") is None else None
 
 
 def shorten(text: str, limit: int) -> str:
