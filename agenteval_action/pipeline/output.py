@@ -8,6 +8,7 @@ from agenteval_action.errors import AgentEvalError
 from agenteval_action.files.disk import unwritable, write_atomically
 from agenteval_action.model.results import Results
 from agenteval_action.reports import Links
+from agenteval_action.reports.html import render_html
 from agenteval_action.reports.junit import render_junit
 from agenteval_action.reports.markdown import render_summary
 
@@ -30,6 +31,7 @@ def write_reports(results: Results, out: Path, template: Path | None = None, lin
     write_atomically(out / "results.json", dump_results(results))
     write_atomically(out / "baseline.json", dump_baseline(build_baseline([results])))
     write_atomically(out / "junit.xml", render_junit(results))
+    write_atomically(out / "report.html", render_html(results, links))
     try:
         summary = render_summary(results, template, links)
     except AgentEvalError:
