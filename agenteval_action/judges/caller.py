@@ -14,14 +14,12 @@ from agenteval_action.judges.throttle import Stopped, Throttle
 from agenteval_action.judges.verdict import Verdict, interpret
 from agenteval_action.masking import Masker
 from agenteval_action.model.judge import JudgeSettings
-from agenteval_action.model.run import Tokens
 
 BAD_REPLIES = 5  # each is paid for
 FAULTS = 8
 RATE_LIMITS = 50  # the throttle gives up sooner, unless other calls are getting through
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 4.0
 MOST_GROWTH = 8  # of max_tokens, which doubles after a reply is cut off
-FRAMING_TOKENS = 1000  # what a provider adds for roles and the reply's schema, at most
 _FEW_WORDS = " Give your reply now."
 
 # Words in a 400 that mean the provider does not take the option.
@@ -99,9 +97,7 @@ class Caller:
                     max_tokens = min(2 * max_tokens, MOST_GROWTH * self._settings.max_tokens)
 
     def _attempt(self, request: Request, max_tokens: int, options: dict[str, Any], not_before: float) -> Verdict:
-        # No token is shorter than a byte.
-        most_read = len(request.system.encode()) + len(request.user.encode()) + FRAMING_TOKENS
-        held = self._budget.hold(Tokens(most_read, max_tokens))
+        held = self._budget.hold(request.most_tokens(max_tokens))
         try:
             started = self._throttle.start(not_before)
             reply = self._provider.complete(request.messages, max_tokens, self._key, options)

@@ -1,11 +1,11 @@
 """Turns runs into judge scores: from the cache at once, or else from a pool of workers."""
 
-import queue
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from agenteval_action.errors import AgentEvalError
@@ -32,14 +32,13 @@ QUEUED_PER_WORKER = 4
 
 @contextmanager
 def open_judge(settings: JudgeSettings, root: Path, environ: Mapping[str, str], masker: Masker) -> Iterator["Judge"]:
-    """Leaving the block waits for every score, unless an exception is leaving it."""
+    """Leaving the block never waits: queued requests end as errors, and calls in flight are abandoned."""
     pricing.require_litellm()
     cache = Cache(cache_folder(root, environ))
     judge = Judge(settings, cache, environ, masker)
     try:
         judge.check_settings()
         yield judge
-        judge.wait()
         cache.prune()
     finally:
         judge.close()
@@ -53,7 +52,7 @@ class Judge:
         self._caller: Caller | None = None
         self._lock = threading.RLock()
         self._room = threading.Semaphore(settings.concurrency * (1 + QUEUED_PER_WORKER))
-        self._jobs: queue.Queue[tuple[Caller, Request, list[Future[Score]]] | None] = queue.Queue()
+        self._jobs: SimpleQueue[tuple[Caller, Request, list[Future[Score]]] | None] = SimpleQueue()
         self._workers = 0
         self._waiting: dict[str, list[Future[Score]]] = {}  # equal requests share one call
         self._answered: dict[str, dict[str, Any]] = {}  # each model's settings
@@ -61,7 +60,7 @@ class Judge:
         self._saved: float | None = 0.0
 
     def check_settings(self) -> None:
-        known = self._cache.read(pricing.model_key(self._settings), pricing.KnownModel)
+        known = self._cache.read(pricing.model_key(self._settings.model), pricing.KnownModel)
         self._budget.prices = self._settings.prices or (known.prices if known else None)
         if known is None or not pricing.is_enforceable(self._settings, self._budget.prices):
             self._connect()
@@ -103,9 +102,6 @@ class Judge:
             warnings.append(f"Verdicts were not cached: {self._cache.fault.cause}. {self._cache.fault.remedy}")
         return [self._masker.mask(warning) for warning in warnings]
 
-    def wait(self) -> None:
-        self._jobs.join()
-
     def close(self) -> None:
         if self._caller:
             self._caller.close()
@@ -119,13 +115,13 @@ class Judge:
 
             with ExitStack() as on_error:
                 provider = on_error.enter_context(closing(Provider(self._settings)))
-                known = pricing.KnownModel(provider.listed_prices(self._settings.model))
+                known = pricing.KnownModel(provider.listed_prices())
                 self._budget.prices = self._settings.prices or known.prices
                 if not pricing.is_enforceable(self._settings, self._budget.prices):
                     raise pricing.unknown_price(self._settings)
                 key = provider.api_key(self._environ)
                 on_error.pop_all()
-            self._cache.write(pricing.model_key(self._settings), known)
+            self._cache.write(pricing.model_key(self._settings.model), known)
             self._caller = Caller(self._settings, provider, key, self._budget, self._masker)
         return self._caller
 
@@ -167,7 +163,6 @@ class Judge:
                 if future.set_running_or_notify_cancel():
                     future.set_result(score)
             self._room.release()
-            self._jobs.task_done()
 
     def _score(self, request: Request, verdict: Verdict, reused: bool) -> Score:
         with self._lock:

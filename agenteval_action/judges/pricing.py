@@ -1,10 +1,12 @@
 """What a judge costs, and whether its budget can be enforced."""
 
 import hashlib
-import importlib.util
+from contextlib import closing
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from agenteval_action.errors import InvalidValue, UsageError
+from agenteval_action.judges.cache import Cache
 from agenteval_action.model.judge import JudgeSettings, Prices
 
 
@@ -15,16 +17,28 @@ class KnownModel:
     prices: Prices | None
 
 
-def model_key(settings: JudgeSettings) -> str:
-    return hashlib.sha256(f"model {settings.model}".encode()).hexdigest()
+def model_key(model: str) -> str:
+    return hashlib.sha256(f"model {model}".encode()).hexdigest()
 
 
 def require_litellm() -> None:
-    if importlib.util.find_spec("litellm") is None:
+    if not find_spec("litellm"):
         raise UsageError(
             "judge metrics need litellm, which is not installed",
             "Install the package with its `llm` extra, such as `pip install './agenteval-action[llm]'`.",
         )
+
+
+def listed_prices(model: str, cache: Cache) -> Prices | None:
+    """For an estimate, which does without litellm where it can."""
+    if known := cache.read(model_key(model), KnownModel):
+        return known.prices
+    if not find_spec("litellm"):
+        return None
+    from agenteval_action.judges.provider import Provider
+
+    with closing(Provider(JudgeSettings(model))) as provider:
+        return provider.listed_prices()
 
 
 def is_enforceable(settings: JudgeSettings, prices: Prices | None) -> bool:

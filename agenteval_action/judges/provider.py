@@ -54,10 +54,10 @@ class Provider:
             else:
                 os.environ[name] = value
 
-    def listed_prices(self, model: str) -> Prices | None:
+    def listed_prices(self) -> Prices | None:
         """From the list that ships with litellm."""
-        vendor, _, name = model.partition("/")
-        listed = self._litellm.model_cost.get(model) or {}
+        vendor, _, name = self._settings.model.partition("/")
+        listed = self._litellm.model_cost.get(self._settings.model) or {}
         if not listed and self._litellm.model_cost.get(name, {}).get("litellm_provider", "").startswith(vendor):
             listed = self._litellm.model_cost[name]
         prices = [listed.get(f"{side}_cost_per_token") for side in ("input", "output")]

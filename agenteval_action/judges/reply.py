@@ -12,7 +12,7 @@ _OBJECT_START = re.compile(r'\{\s*"')
 _OWN_LINE = re.compile(r"(?:\A\s*|\n|```(?:json)?\s*)\Z", re.IGNORECASE)
 _THOUGHTS_START = re.compile(r"\s*<(?:think|thinking|reasoning)>")
 # Not within a JSON string, where the judge may be quoting the agent.
-_THOUGHTS_END = re.compile(r'"(?:[^"\\\n]|\\.)*"(?=\s*[,:}\]])|(</(?:think|thinking|reasoning)>)')
+_THOUGHTS_END = re.compile(r'"(?:[^"\\]|\\.)*"(?=\s*[,:}\]])|(</(?:think|thinking|reasoning)>)')
 
 
 class NoVerdict(Exception):

@@ -9,7 +9,9 @@ from agenteval_action.judges.rubrics import FORMS, Rubric, instructions
 from agenteval_action.masking import Masker
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
-from agenteval_action.model.run import Run
+from agenteval_action.model.run import Run, Tokens
+
+FRAMING_TOKENS = 1000  # what a provider adds for roles and the reply's schema, at most
 
 
 @dataclass(slots=True)
@@ -29,6 +31,10 @@ class Request:
         keys = FORMS[self.rubric.form]
         schema = {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
         return {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": schema}}
+
+    def most_tokens(self, max_tokens: int) -> Tokens:
+        """What a call can be billed for. No token is shorter than a byte."""
+        return Tokens(len(self.system.encode()) + len(self.user.encode()) + FRAMING_TOKENS, max_tokens)
 
 
 def build_request(case: Case, run: Run, rubric: Rubric, settings: JudgeSettings, masker: Masker) -> Request | None:

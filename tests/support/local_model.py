@@ -50,6 +50,7 @@ def serve_local_model():
     host = f"127.0.0.1:{_free_port()}"
     environment = os.environ | {
         "HOME": str(home),  # Ollama writes a key pair there
+        "OLLAMA_FLASH_ATTENTION": "0",
         "OLLAMA_HOST": host,
         "OLLAMA_MODELS": str(home / "models"),
         "OLLAMA_NO_CLOUD": "1",
