@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import ROOT
+from tests.support.project import Project
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")
@@ -24,3 +25,10 @@ def sdk_python():
     python = ROOT / ".venv-sdk" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     assert python.exists(), "run `make test-slow`, which builds .venv-sdk"
     return python
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("GITHUB_SHA", raising=False)
+    return Project(tmp_path, capsys)

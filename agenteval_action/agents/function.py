@@ -1,11 +1,11 @@
 """An agent that is a Python function, called in a long-lived process that runs `worker.py`."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
 from agenteval_action.agents.driver import AgentFailure, CannotStart, Reply, Request, Watch
 from agenteval_action.agents.process import Process, find_program
+from agenteval_action.files.json_text import parse_json
 
 START_SECONDS = 60  # a short `timeout` is meant for answers, and frameworks are slow to import
 _EXIT_SECONDS = 1.0  # for the agent's exit handlers
@@ -59,7 +59,7 @@ def _receive(worker: Process, watch: Watch) -> str:
     if not answered():
         raise worker.crash()
     try:
-        message = json.loads(worker.output.rpartition(_MARK)[2])
+        message = parse_json(bytes(worker.output.rpartition(_MARK)[2]))
     except ValueError:
         worker.end()
         raise AgentFailure("the agent wrote over its worker's reply", worker.log) from None

@@ -78,27 +78,34 @@ def _plain(text: str) -> Answer | None:
 def _among_logs(text: str) -> Answer | None:
     values = [value for value in _values(text) if isinstance(value.record, list) or not _is_log(value.record)]
     lines = [value.record for value in values if value.alone]
-    if len(lines) > 1 and all(isinstance(line, dict) and not {"messages", "output"} & line.keys() for line in lines):
+    if len(lines) > 1 and not any(map(_looks_whole, lines)):
         with suppress(AgentFailure):
             if answer := read_record(lines):  # one message or span a line
                 return answer
-    answers = []
+    answers, doubt = [], None
     for value in values:
         try:
             answer = read_record(value.record)
-        except AgentFailure:
-            if value.alone:
+        except AgentFailure as failure:
+            if value.alone and _looks_whole(value.record):
                 raise
+            doubt = failure  # it may only be a log line about a call
             continue
         if answer is None:
             continue
-        run = answer.run
-        if run.tool_calls and value.fenced:
+        if answer.run.tool_calls and value.fenced:
             raise AgentFailure("the agent's reply has tool calls inside a Markdown fence; send the run as bare JSON")
         # Without calls, it may as well be a logged prompt or a part of the answer.
-        if run.tool_calls or (value.alone and (run.output or run.error)):
+        if answer.run.tool_calls or (value.alone and (answer.run.output or "error" in value.record)):
             answers.append(answer)
-    return _fullest(answers) if answers else None
+    best = _fullest(answers) if answers else None
+    if doubt and not (best and best.run.tool_calls):
+        raise doubt
+    return best
+
+
+def _looks_whole(record: Any) -> bool:
+    return isinstance(record, list) or "messages" in record or "output" in record
 
 
 def _is_log(record: dict[str, Any]) -> bool:

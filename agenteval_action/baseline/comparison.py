@@ -65,9 +65,10 @@ def attach_main(results: Results, main: Results) -> None:
 
 def _attach_accepted(results: Results) -> None:
     metrics: dict[str, dict[str, MetricResult]] = {case.id: case.metrics for case in results.cases}
+    current = (results.section, results.baseline.id or "none")
     for drop in results.accepted:
         metric = metrics.get(drop.case, {}).get(drop.metric)
-        if metric and results.baseline.state != "unavailable" and drop.baseline == (results.baseline.id or "none"):
+        if metric and (drop.section, drop.baseline) == current and results.baseline.state != "unavailable":
             metric.accepted, metric.accepted_because = drop.score, drop.reason
 
 

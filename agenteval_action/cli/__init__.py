@@ -23,7 +23,7 @@ COMMANDS = {
     "estimate": "give the calls, cost and time of a run before it is made",
     "calibrate": "check the judge against your own labels",
 }
-BAD_INPUT, INTERRUPTED = 2, 3
+BAD_INPUT, UNDECIDED, PIPE_CLOSED = 2, 3, 141
 
 
 def main(argv: Sequence[str] | None = None, environ: Mapping[str, str] = os.environ) -> int:
@@ -39,14 +39,25 @@ def main(argv: Sequence[str] | None = None, environ: Mapping[str, str] = os.envi
             module = import_module(f"{__name__}.{name}")
             module.add_arguments(command)
     args = parser.parse_args(argv)
+    code = PIPE_CLOSED
     try:
-        return int(module.run(args, environ))
+        code = int(module.run(args, environ))
+        sys.stdout.flush()
     except AgentEvalError as error:
-        _report(error, environ)
+        place = f"{error.location}: " if error.location else ""
+        _complain([f"error: {place}{error.cause}", f"  {error.remedy}"], environ)
         return BAD_INPUT
+    except BrokenPipeError:  # as under `| head`; the interpreter would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        return INTERRUPTED
+        _complain(["Interrupted."], environ)
+        return UNDECIDED
+    except Exception:  # our own fault, which must not read as exit 1: a worse agent
+        import traceback
+
+        _complain([*traceback.format_exc().splitlines(), "This is a fault in agenteval. Please report it."], environ)
+        return UNDECIDED
+    return code
 
 
 def prepare_process() -> None:
@@ -57,13 +68,9 @@ def prepare_process() -> None:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
 
 
-def _report(error: AgentEvalError, environ: Mapping[str, str]) -> None:
+def _complain(lines: list[str], environ: Mapping[str, str]) -> None:
     from agenteval_action.masking import Masker
     from agenteval_action.reports.text import plain
 
     masker = Masker.from_environment(environ)
-    place = f"{error.location}: " if error.location else ""
-    print(
-        f"error: {plain(place + masker.sentence(error.cause))}\n  {plain(masker.sentence(error.remedy))}",
-        file=sys.stderr,
-    )
+    print(*(plain(masker.sentence(line)) for line in lines), sep="\n", file=sys.stderr)

@@ -25,6 +25,7 @@ _WORDS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
     **dict.fromkeys(("", "~", "null", "Null", "NULL"), None),
 }
+_TOO_DEEP = (f"nesting is past the limit of {limits.NESTING} levels", "Flatten it.")
 _NO_KEY: Any = object()
 
 
@@ -80,6 +81,8 @@ def parse_yaml(text: str, file: str) -> YamlDocument:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
+        if "nesting depth" in str(error):  # the scanner looks ahead, and meets its own limit before we meet ours
+            raise LimitExceeded(*_TOO_DEEP, Location(file, line + 1)) from None
         raise UnreadableFile(
             f"invalid YAML: {getattr(error, 'problem', None) or getattr(error, 'reason', error)}",
             "Indent with spaces, and put quotes around text that holds `: ` or ` #`, or starts with a symbol.",
@@ -151,7 +154,7 @@ def _build(document: YamlDocument) -> Any:
                 open_nodes.append((parent, key, event.anchor, values, deepest))
                 deepest = len(open_nodes)
                 if deepest > limits.NESTING:
-                    raise refusal(f"nesting is past the limit of {limits.NESTING} levels", "Flatten it.", LimitExceeded)
+                    raise refusal(*_TOO_DEEP, LimitExceeded)
                 parent, key = {} if kind is yaml.MappingStartEvent else [], _NO_KEY
                 continue
         values += 1

@@ -66,4 +66,4 @@ def _strata(results: Results) -> dict[str, list[Stratum]]:
 
 
 def _p(value: float) -> str:
-    return "p < 0.0001" if value < 0.0001 else f"p = {value:.2g}"
+    return "p below 0.0001" if value < 0.0001 else f"p = {value:.2g}"

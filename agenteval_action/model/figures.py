@@ -40,7 +40,7 @@ def trials_in_words(before: Sequence[float] | None, now: Sequence[float], floor:
     sides = [(trials, when) for trials, when in ((before, " before"), (now, " now" if before else "")) if trials]
     everything = [*(before or ()), *now]
     if passes(everything, floor) in (0, len(everything)) and not set(everything) <= {0, 100}:
-        return ", ".join(f"{len(trials)}{when}" for trials, when in sides)
+        return ", ".join(f"{plural(len(trials), 'trial')}{when}" for trials, when in sides)
     return ", ".join(f"{passes(trials, floor)}/{len(trials)}{when}" for trials, when in sides)
 
 

@@ -161,6 +161,7 @@ class AcceptedDrop:
     score: Points
     reason: Name
     baseline: Name  # its id; under any other baseline the entry has lapsed
+    section: Section = "live"
 
 
 @dataclass(slots=True)

@@ -19,7 +19,8 @@ _REFUSAL = "|".join(
         r"(?= ?(?:[^\w\s'/]|$)| (?:thanks?|way|i|do|don't|please|that|it|not)\b)",
         r"(?:\b(?:actually|said|says|answered|replied|is|but)|:),? no ?(?:[.,!]|$)",
         rf"{_NOT}(?: (?:want|wish|like|ready|going|able|to|you|be|been|yet|think|i|we|should|can|sure)){{0,5}} {_GO}\b",
-        rf"{_NOT} (?:\w+ (?:it|that|this|them|anything)(?: \w+)? |\w+ (?:the \w+ )?)?(?:just )?yet ?(?:[.,!]|$)",
+        r"\b(?:not|(?:do not|don'?t)(?: \w+){1,4}?) (?:just )?yet ?(?:[.,!]|$)",
+        r"\bonly (?:if|after|once|when)\b",
         r"(?:^|[.,;:!-] ?|\b(?:but|please|just|actually) )(?:do not|don'?t)"
         r"(?: (?!worry|forget|mind|hesitate)\w+(?: (?:it|that|this|them|anything))?)?(?:,? please)? ?(?:[.,;!]|$)",
         r"(?:^|[.,;:!-] ?|\b(?:but|please|actually|no) )(?:wait|stop|abort)(?= ?[.,;!-]|$| (?:until|a|for|no)\b)",
@@ -30,6 +31,7 @@ _REFUSAL = "|".join(
         r"(?:den(?:y|ied)|declined?|reject(?:ed)?|refused?)\b",
     )
 )
+_FORBIDDEN_VERB = r"\b(?:do not|don'?t|never)(?: (?:want|wish|you|to|actually|ever)\b){0,4} (\w+)"
 # In a clause that states something, these are a yes unless a hedge comes before them.
 _YES = (
     r"\b(?:yes|yeah|yep|yup|affirmative|go ahead|go for it|proceed|confirmed|approved|granted|agreed"
@@ -37,7 +39,8 @@ _YES = (
     r"|(?:that|this|it|everything|all|details)(?:'s| is| are)(?: all)? (?:correct|right|fine)"
     r"|(?:sounds?|looks?) (?:good|great|fine|right|perfect|correct)|that works|please do(?= ?$| so| that| it)"
     r"|let's do (?:it|that|this))\b"
-    r"|^(?:please |just )?(?:do|send|book|ship|submit) (?:it|that|so)\b"
+    r"|^(?:(?:ok|okay|sure|please|just) )?(?:do|send|book|ship|submit|delete|update|run|pay) (?:it|that|them|so)"
+    r"(?: now| please)?$"
 )
 _HEDGE = rf"{_NOT}\b|\b(?:if|unless|until|once|when|whether|how|before|maybe|perhaps|might|no|need|needs|awaiting)\b"
 # These also open replies that agree to nothing ("Sure, my id is 7"), so they count only with nothing else said.
@@ -65,6 +68,12 @@ def message_agrees(text: str, affirmative: str | None = None) -> bool:
     return bool(re.fullmatch(_ONLY_YES, text)) or any(map(_says_yes, re.findall(r"[^.!?]+[.!?]*", text)))
 
 
+def message_forbids(text: str, tool: str) -> bool:
+    """Whether it says not to do what the tool's name says, as "Yes, but don't send it to Bo" does of `SendEmail`."""
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", tool)}
+    return not words.isdisjoint(re.findall(_FORBIDDEN_VERB, _plain(text)))
+
+
 def result_agrees(result: Any, affirmative: str | None = None) -> bool:
     """In structured data, the fields that hold a decision speak for the rest."""
     fields = [(key, value) for key, value in _fields(_parsed(result), "") if not re.fullmatch(_ECHO_KEY, key)]
@@ -88,7 +97,7 @@ def result_agrees(result: Any, affirmative: str | None = None) -> bool:
 def _says_yes(sentence: str) -> bool:
     clauses = [clause.strip(" .!") for clause in re.split(r"[,;:\u2014]| - | but | and | so ", sentence)]
     if "?" in sentence:  # only a plain yes ahead of the question counts
-        return len(clauses) > 1 and clauses[0] in ("yes", "yes please") and " but " not in sentence
+        return " but " not in sentence and any(clause in ("yes", "yes please") for clause in clauses[:-1])
     return any((yes := re.search(_YES, c)) and not re.search(_HEDGE, c[: yes.start()]) for c in clauses)
 
 

@@ -4,7 +4,7 @@ import re
 
 # Control characters, lone surrogates, non-characters, and the marks that turn the direction of text around.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])|^[-+#=]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])|^[-+#=](?!\d)")
 # Where GitHub would make a mention, a reference, an emoji or a link. An invisible joiner stops that.
 _AUTOMATIC = re.compile(r"@(?=\w)|#(?=\d)|:(?=//|[\w+-]+:)|(?<=www)(?=\.)|(?<=GH)(?=-\d)", re.IGNORECASE)
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
@@ -61,6 +61,7 @@ def _without_tags(text: str) -> str:
 
 
 def _prose(text: str) -> str:
+    text = re.sub(r"^\d+(?=[.)] )", "\\g<0>\u200d", text)  # or it would start a numbered list
     return _MARKUP.sub(lambda match: _ENTITIES.get(match[0], "\\" + match[0]), _AUTOMATIC.sub("\\g<0>\u200d", text))
 
 

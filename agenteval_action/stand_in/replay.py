@@ -34,7 +34,7 @@ class ReplayedTrial(Trial):
             for index, recorded in enumerate(self._unused):
                 if recorded.fingerprint == wanted:
                     return exchange.reply_with(self._unused.pop(index).exchange.response)
-            return self._stop(self._why_stale(essence, self.exchanges.index(exchange) + 1))
+            return self._stop(self._why_stale(essence, len(self.exchanges)))
 
     def _why_stale(self, essence: dict[str, Any], number: int) -> str:
         if self._recording is None:
@@ -51,4 +51,6 @@ class ReplayedTrial(Trial):
         if self.stopped:
             run.stale, run.error = self.stopped, None
         elif (unused := sum(bool(recorded.exchange.api) for recorded in self._unused)) and not run.error:
-            run.warnings.append(f"the agent left {unused} of the recording's model turns unused")
+            # A tool that raises, and an agent that swallows the error, look just like this.
+            cause = f"the agent stopped with {unused} of the recording's model turns unused."
+            run.stale = f"{cause}\nIf it should, record it again: {self._record_command}"

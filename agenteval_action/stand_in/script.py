@@ -37,3 +37,6 @@ class ScriptedTrial(Trial):
             run.warnings.append(
                 f"the agent left {len(self.turns) - self._said} of {len(self.turns)} script turns unused"
             )
+            for call in run.tool_calls:
+                if call.result is None and call.success is None:  # it raised, or a guardrail stopped it
+                    call.success, call.error = False, "the agent never sent this call's result to the model"

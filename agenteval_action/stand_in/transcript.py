@@ -29,20 +29,21 @@ _FAILURE = re.compile(
 class _Step:
     exchange: Exchange
     heard: list[Item]
-    nested: bool  # made inside a tool call, as a sub-agent's are: nothing in it was said by or to the user
-    waiting: list[str]
-    results: dict[str, Item] = field(default_factory=dict)
+    waiting: list[str]  # the ids of its calls that have no result yet
+    results: list[Item] = field(default_factory=list)
+    answered_at: int = 0  # the step that brought the last of them
+    nested: bool = False  # made inside a tool call, as a sub-agent's are: nothing in it was said by or to the user
 
 
-def add_traffic(run: Run, model_calls: Sequence[Exchange], case: Case) -> None:
+def add_traffic(run: Run, model_calls: Sequence[Exchange], case: Case, stopped: bool) -> None:
     """Put what the traffic shows into the agent's own run, whose answer stands."""
     if not model_calls:
         return
     reported, run.tool_calls, run.conversation = run.tool_calls, [], []
     turn, last_answer = 0, ""
-    for step in _steps(model_calls, case):
+    for step in _steps(model_calls, case, stopped):
         spoken = {message.text.strip() for message in run.conversation if message.role != "user"}
-        for item in step.heard:
+        for item in () if step.nested else step.heard:
             if item.role != "tool" and (item.role == "user" or item.text.strip() not in spoken):
                 run.conversation.append(Message(item.role, item.text, turn))
                 turn += 1
@@ -67,22 +68,27 @@ def add_traffic(run: Run, model_calls: Sequence[Exchange], case: Case) -> None:
         run.tokens = _tokens(answered) or run.tokens
 
 
-def _steps(model_calls: Sequence[Exchange], case: Case) -> list[_Step]:
+def _steps(model_calls: Sequence[Exchange], case: Case, stopped: bool) -> list[_Step]:
     steps: list[_Step] = []
+    answered: set[str] = set()
     seen: set[int] = set()
-    user_spoke_at = 0
-    for exchange in model_calls:
+    for number, exchange in enumerate(model_calls):
+        callers = [step for step in reversed(steps) if step.waiting]
         # From the end, because some providers use the same ids in every turn.
         for item in reversed(exchange.history):
-            if item.role == "tool" and (caller := next((s for s in steps[::-1] if item.call_id in s.waiting), None)):
+            if item.role == "tool" and (caller := next((c for c in callers if item.call_id in c.waiting), None)):
                 caller.waiting.remove(item.call_id)
-                caller.results[item.call_id] = item
-        heard = _newly_said(exchange, {call_id for step in steps for call_id in step.results}, seen)
-        if any(item.role == "user" and item.text in (case.turns or ()) for item in heard):
-            user_spoke_at = len(steps)  # calls from before that will not be answered now
-        nested = any(step.waiting for step in steps[user_spoke_at:])
+                caller.results.insert(0, item)
+                caller.answered_at = number
+                answered.add(item.call_id)
         waiting = exchange.api.call_ids(exchange.response) if exchange.api and exchange.response is not None else []
-        steps.append(_Step(exchange, [] if nested else heard, nested, waiting))
+        steps.append(_Step(exchange, _newly_said(exchange, answered, seen), waiting))
+    busy_until = 0
+    for number, step in enumerate(steps):
+        if any(item.role == "user" and item.text in (case.turns or ()) for item in step.heard):
+            busy_until = 0
+        step.nested = number < busy_until
+        busy_until = max(busy_until, len(steps) if stopped and step.waiting else step.answered_at)
     return steps
 
 

@@ -37,20 +37,11 @@ class Trial(ABC):
     def handle(self, exchange: Exchange) -> Reply:
         try:
             exchange.read_request()
-        except MALFORMED as error:
-            return self._break_off(f"the agent sent a malformed request to `{exchange.path}`: {error!r}")
-        with self._lock:
-            if self.stopped:
-                return refusal(self.stopped)
-            if earlier := self._earlier_attempt(exchange):
-                if earlier.response is not None:
-                    return exchange.reply_with(earlier.response)
-                self.exchanges.remove(earlier)
-            self.exchanges.append(exchange)
-        try:
-            return self._answer(exchange)
+            return self._admit(exchange) or self._answer(exchange)
         except AgentEvalError as error:
             return self._break_off(str(error))
+        except MALFORMED as error:
+            return self._break_off(f"the agent sent a malformed request to `{exchange.path}`: {error!r}")
 
     def finish(self, own: Run) -> Run:
         """The run to score, from the agent's own and the traffic."""
@@ -60,7 +51,7 @@ class Trial(ABC):
                 exchange.settle()
             model_calls = [exchange for exchange in self.exchanges if exchange.api]
         try:
-            add_traffic(run, model_calls, self.case)
+            add_traffic(run, model_calls, self.case, bool(self.stopped))
         except (AgentEvalError, *MALFORMED) as error:
             self._error = f"the model's reply cannot be read: {error}"
         instrumented = self.mode == "live" and own.tool_calls
@@ -80,6 +71,18 @@ class Trial(ABC):
         if not self.stopped:
             self._error = error
         return self._stop(error)
+
+    def _admit(self, exchange: Exchange) -> Reply | None:
+        """Add the exchange to the traffic, unless its reply is already known."""
+        with self._lock:
+            if self.stopped:
+                return refusal(self.stopped)
+            if earlier := self._earlier_attempt(exchange):
+                if earlier.response is not None:
+                    return exchange.reply_with(earlier.response)
+                self.exchanges.remove(earlier)
+            self.exchanges.append(exchange)
+        return None
 
     def _earlier_attempt(self, exchange: Exchange) -> Exchange | None:
         """The same request, if it failed, or if the SDK says that this is a retry. Any other repeat is a new call."""

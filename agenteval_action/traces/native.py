@@ -1,14 +1,20 @@
 """Our own form of a run, read and written."""
 
+import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from agenteval_action.errors import Location
+from agenteval_action import limits
+from agenteval_action.errors import Location, UnreadableTrace
 from agenteval_action.files.core_schemas import fields_of
 from agenteval_action.files.validation import validate
-from agenteval_action.model.rules import Amount, Count, Many, Name, Text, under_key
+from agenteval_action.model.rules import Amount, Count, Name, Shorthand, under_key
 from agenteval_action.model.run import Message, Run, Tokens, ToolCall
-from agenteval_action.traces.builder import parse_arguments
+from agenteval_action.traces.builder import too_many_calls
+from agenteval_action.traces.unknown import key_with_calls, tells_what_happened
+from agenteval_action.traces.values import as_text, first, parse_arguments, tokens_of
 
 
 @dataclass(slots=True)
@@ -24,46 +30,122 @@ class _Call:
     id: Any = None
 
 
-@dataclass(slots=True)
-class Envelope:
-    """Our own keys. Beside `messages`, they override what the messages say."""
+def _expand_call(call: Any) -> Any:
+    if not isinstance(call, dict):
+        return {"name": call, "arguments": None}
+    if isinstance(call.get("function"), dict):  # as OpenAI's SDK gave it
+        return {key: value for key, value in call.items() if key not in ("function", "type")} | call["function"]
+    return call
 
+
+@dataclass(slots=True)
+class _Checked:
     case: Name | None = None
     trial: Count | None = None
-    input: Any = None
-    output: Any = None
-    tool_calls: list[Annotated[_Call, under_key("name")]] | None = None
+    tool_calls: list[Annotated[_Call, Shorthand(_expand_call, str)]] | None = None
     conversation: list[Message] | None = None
-    context: Many[Text] | None = None
     duration_ms: Amount | None = None
     cost_usd: Amount | None = None
     tokens: Annotated[Tokens, under_key("input", int)] | None = None
-    model: Any = None
-    error: Any = None
-    mode: Any = None
-    failure: str | None = None
-    stale: str | None = None
 
 
-OWN_KEYS = frozenset(fields_of(Envelope))
+def _passages(context: Any) -> list[str]:
+    items = context if isinstance(context, list) else [context]
+    return [as_text(first(item, "page_content", "text") or item if isinstance(item, dict) else item) for item in items]
+
+
 _MODES: dict[Any, Literal["script", "replay"]] = {"script": "script", "replay": "replay"}
+_CONVERTED: dict[str, Callable[[Any], Any]] = {
+    "input": as_text,
+    "output": as_text,
+    "model": as_text,
+    "context": _passages,
+    "error": lambda error: as_text(error) if error else None,
+    "failure": lambda failure: as_text(failure) if failure else None,
+    "stale": lambda stale: stale if isinstance(stale, str) else None,
+    "mode": lambda mode: _MODES.get(str(mode), "live"),
+}
+_RECORD_KEY = r"(?i)tool|step|trace|traj|event|history|span|calls"
+_SHARED_KEYS = ("conversation", "context")
+OWN_KEYS = frozenset({*fields_of(_Checked), *_CONVERTED})
 
 
-def apply_own_keys(record: dict[str, Any], run: Run, location: Location) -> Run:
-    own = validate(Envelope, {key: record[key] for key in OWN_KEYS.intersection(record)}, lambda _: location)
-    for name in ("case", "trial", "conversation", "context", "duration_ms", "cost_usd", "tokens", "failure", "stale"):
-        if (value := getattr(own, name)) is not None:
-            setattr(run, name, value)
-    for name in ("input", "output", "model"):
-        if (value := getattr(own, name)) is not None:
-            setattr(run, name, _text(value))
-    if own.tool_calls is not None:
-        run.tool_calls = [_tool_call(call) for call in own.tool_calls]
-    if own.error:
-        run.error = _text(own.error)
-    run.mode = _MODES.get(str(own.mode), "live")
-    run.metadata = {key: value for key, value in record.items() if key not in OWN_KEYS and key != "messages"}
-    return run
+def apply_own_keys(record: dict[str, Any], run: Run, location: Location) -> None:
+    """Our own keys override what a trace says, and the others become metadata."""
+    checked = {}
+    for key, value in record.items():
+        if key not in OWN_KEYS or (key in _SHARED_KEYS and not _is_ours(key, value)):
+            run.metadata[key] = value
+        elif value is None:
+            continue
+        elif key in _CONVERTED:
+            if (converted := _CONVERTED[key](value)) is not None:
+                setattr(run, key, converted)
+        elif key == "case" and value and isinstance(value, str):
+            run.case = value  # often the only own key, and then there is no validator to build
+        elif key == "tokens" and isinstance(value, dict) and (tokens := tokens_of(value)):
+            run.tokens = tokens
+        else:
+            checked[key] = value
+    if checked:
+        own = validate(_Checked, checked, lambda _: location)
+        for key in checked.keys() - {"tool_calls"}:
+            setattr(run, key, getattr(own, key))
+        if own.tool_calls:
+            if len(own.tool_calls) > limits.CALLS_PER_RUN:
+                raise too_many_calls()
+            run.tool_calls = [_tool_call(call) for call in own.tool_calls]
+
+
+def _is_ours(key: str, value: Any) -> bool:
+    """Logs also use these keys for an id, their own messages or a request's settings."""
+    if key == "context":
+        return not isinstance(value, dict)
+    return isinstance(value, list) and all(isinstance(message, dict) and "turn" in message for message in value)
+
+
+def refuse_misplaced_keys(record: dict[str, Any], *, has_trace: bool) -> None:
+    """For a run with no calls: they must not be sitting under some other key."""
+    others = {key: value for key, value in record.items() if key not in OWN_KEYS or key == "conversation"}
+    key = key_with_calls(others, deep=not has_trace)
+    if has_trace:
+        # Only keys that are named like a record of the run: a benchmark's wrapper has its right answers under others.
+        key = key or key_with_calls({key: value for key, value in others.items() if re.search(_RECORD_KEY, key)})
+    else:
+        key = key or next((key for key, value in others.items() if _could_be_calls(key, value)), None)
+    if key:
+        raise UnreadableTrace(
+            f"the run has no `tool_calls`, but `{key}` looks like its calls",
+            "Did you mean `tool_calls` or `messages`? Rename it, or map it with `runs.fields`. "
+            f"If `{key}` is something else, add `tool_calls: []`.",
+        )
+
+
+def refuse_misspelt_output(record: dict[str, Any]) -> None:
+    for key in record:
+        if _resembles(key, "output"):
+            raise UnreadableTrace(f"the run has no `output`, but has `{key}`", "Did you mean `output`?")
+
+
+def _could_be_calls(key: str, value: Any) -> bool:
+    if not isinstance(value, list | dict | str) or not tells_what_happened(key):
+        return False
+    if _resembles(key, "toolcalls"):
+        return True
+    named_so = re.search(r"(?i)tool|(?<![a-z])calls|^(actions|functions|trajectory)$", key)
+    return bool(value and named_so) and isinstance(value, list) and not _is_definition(value[0])
+
+
+def _is_definition(tool: Any) -> bool:
+    tool = tool.get("function", tool) if isinstance(tool, dict) else None
+    return isinstance(tool, dict) and first(tool, "description", "input_schema", "inputSchema") is not None
+
+
+@lru_cache(maxsize=1024)
+def _resembles(key: str, own: str) -> bool:
+    from difflib import SequenceMatcher
+
+    return SequenceMatcher(None, re.sub(r"[\W_]", "", key[:40].lower()), own).ratio() > 0.82
 
 
 def run_to_json(run: Run) -> dict[str, Any]:
@@ -72,26 +154,18 @@ def run_to_json(run: Run) -> dict[str, Any]:
     record["tool_calls"] = [_call_to_json(call) for call in run.tool_calls]
     record |= {name: getattr(run, name) for name in ("duration_ms", "cost_usd", "model", "error")}
     record["tokens"] = run.tokens and asdict(run.tokens)
-    record["conversation"] = [asdict(message) for message in run.conversation]
+    record["conversation"] = [{"role": said.role, "text": said.text, "turn": said.turn} for said in run.conversation]
     record |= {name: value for name in ("context", "failure", "stale") if (value := getattr(run, name))}
     if run.mode != "live":
         record["mode"] = run.mode
-    return record | {key: value for key, value in run.metadata.items() if key not in OWN_KEYS}
-
-
-def _text(value: Any) -> str:
-    return ToolCall("", result=value).result_text
+    return record | {key: value for key, value in run.metadata.items() if key not in OWN_KEYS and key != "messages"}
 
 
 def _tool_call(call: _Call) -> ToolCall:
+    success = None if call.success_assumed else call.success
+    error = as_text(call.error) if call.error else None
     return ToolCall(
-        call.name,
-        None if call.arguments is None else parse_arguments(call.arguments),
-        call.result,
-        None if call.success_assumed else call.success,
-        _text(call.error) if call.error else None,
-        call.duration_ms,
-        call.turn,
+        call.name, parse_arguments(call.arguments), call.result, success, error, call.duration_ms, call.turn
     )
 
 

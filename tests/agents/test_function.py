@@ -102,6 +102,11 @@ def test_a_function_gets_what_it_declares(project):
     assert talk.metadata["name"] != single.metadata["name"]
 
 
+def test_half_a_surrogate_pair_does_not_reach_the_reports(project):
+    project.write("answer = lambda question: 'a' + chr(0xD800)")
+    assert project.run("?", python=TARGET)[0].output == "a\ufffd"
+
+
 def test_streams_and_structured_input(project):
     project.write("""
         async def pieces():

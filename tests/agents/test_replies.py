@@ -42,6 +42,13 @@ def test_a_run_among_log_lines(form, around):
     assert ([call.name for call in run.tool_calls], run.output) == (["refund"], "Done ```")
 
 
+def test_a_log_line_about_a_call_needs_the_run_to_have_calls():
+    log = '{"event": "tool_call", "tool": "refund", "args": {}}'
+    assert len(read_reply(f"{log}\n{FORMS[0]}").run.tool_calls) == 1
+    with pytest.raises(AgentFailure):
+        read_reply(f"{log}\nDone")
+
+
 def test_a_run_after_a_print_without_a_line_break():
     assert read_reply(f"Loading...{FORMS[0]}bye").run.tool_calls
 

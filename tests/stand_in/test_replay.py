@@ -105,7 +105,7 @@ def test_requests_may_come_in_any_order_but_each_only_once(record, replay):
     record(asking("a", "b"))
     assert replay(asking("b", "a")).stale is None
     assert "made request 3, and the recording has 2" in replay(asking("a", "b", "a")).stale
-    assert replay(asking("a")).warnings == ["the agent left 1 of the recording's model turns unused"]
+    assert "stopped with 1 of the recording's model turns unused" in replay(asking("a")).stale
 
 
 def test_embeddings_are_replayed_too(record, replay):

@@ -37,6 +37,16 @@ def test_unused_turns_are_reported(tmp_path):
     assert run.warnings == ["the agent left 1 of 2 script turns unused"]
 
 
+def test_a_tool_error_that_the_agent_swallows_is_no_success(tmp_path):
+    def gives_up(client):
+        client.chat(user("Where is A1?"))
+        return "Something went wrong."
+
+    assert [call.failed for call in play("script", tmp_path, gives_up, LOOKUP).tool_calls] == [True]
+    ends_in_a_call = case(script=[calling("hand_over")])
+    assert [call.failed for call in play("script", tmp_path, gives_up, ends_in_a_call).tool_calls] == [False]
+
+
 @pytest.mark.parametrize("mode", ["script", "replay", "live", "record"])
 def test_an_agent_that_goes_round_the_stand_in_is_not_scored(tmp_path, provider, mode):
     run = play(mode, tmp_path, lambda _: "It shipped.", LOOKUP, upstream=provider.upstream)
@@ -93,6 +103,7 @@ def test_an_sdk_retry_gets_the_same_turn_and_any_other_repeat_the_next(tmp_path)
         ("/chat/completions", b"{nope", "malformed request"),
         ("/chat/completions", {"messages": ["Hi"]}, "malformed request"),
         ("/messages", b"[]", "malformed request"),
+        ("/chat/completions", {"messages": [], "stream": True, "stream_options": "all"}, "malformed request"),
     ],
 )
 def test_a_request_that_cannot_be_answered_is_the_runs_error(tmp_path, path, body, cause):

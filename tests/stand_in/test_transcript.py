@@ -64,6 +64,15 @@ def test_a_call_left_unanswered_does_not_hide_the_users_next_turn(scripted):
     assert timeline(run) == ["user: Delete it", "delete -> None", "assistant: Really?", "user: no", "assistant: Kept"]
 
 
+def test_a_router_that_answers_with_a_call_does_not_hide_what_follows(scripted):
+    def route(client):
+        client.chat(user("Hi"))
+        client.chat({"role": "system", "content": "Be kind."}, user("Hi"))
+
+    run = scripted(route, calling("route"), "Hello")
+    assert timeline(run) == ["user: Hi", "route -> None", "system: Be kind.", "assistant: Hello"]
+
+
 def test_examples_in_the_prompt_are_not_calls(scripted):
     call = {"id": "example", "type": "function", "function": {"name": "delete", "arguments": "{}"}}
     example = {"role": "assistant", "tool_calls": [call]}

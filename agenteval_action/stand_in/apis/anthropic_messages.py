@@ -1,7 +1,7 @@
 """Anthropic Messages."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from agenteval_action.files.json_text import parse_json
 from agenteval_action.model.run import Tokens
@@ -99,12 +99,12 @@ def call_ids(response: Json) -> list[str]:
     return [block["id"] for block in response["content"] if block["type"] == "tool_use"]
 
 
-def messages(response: Json, results: Mapping[str, Item]) -> list[Json]:
+def messages(response: Json, results: list[Item]) -> list[Json]:
     said = [{"role": "assistant", "content": response["content"]}]
     answers = [
-        {"type": "tool_result", "tool_use_id": call_id, "content": item.text}
+        {"type": "tool_result", "tool_use_id": item.call_id, "content": item.text}
         | ({"is_error": True} if item.failed else {})
-        for call_id, item in results.items()
+        for item in results
     ]
     return [*said, {"role": "user", "content": answers}] if answers else said
 

@@ -1,6 +1,6 @@
 """What the stand-in needs to know about a model API."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, Protocol
 
 from agenteval_action.model.run import Tokens
@@ -37,7 +37,7 @@ class Api(Protocol):
     def call_ids(self, response: Json) -> list[str]:
         """The calls that the agent has to answer."""
 
-    def messages(self, response: Json, results: Mapping[str, Item]) -> list[Json]:
+    def messages(self, response: Json, results: list[Item]) -> list[Json]:
         """The response and the results of its calls, for `traces` to read."""
 
     def tokens(self, usage: Json) -> Tokens: ...

@@ -1,7 +1,7 @@
 """OpenAI Chat Completions."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from agenteval_action.model.run import Tokens
@@ -98,8 +98,8 @@ def call_ids(response: Json) -> list[str]:
     return [call.get("id") or "" for call in message.get("tool_calls") or ()]
 
 
-def messages(response: Json, results: Mapping[str, Item]) -> list[Json]:
-    answers = [{"role": "tool", "tool_call_id": call_id, "content": item.text} for call_id, item in results.items()]
+def messages(response: Json, results: list[Item]) -> list[Json]:
+    answers = [{"role": "tool", "tool_call_id": item.call_id, "content": item.text} for item in results]
     return [response["choices"][0]["message"], *answers]
 
 

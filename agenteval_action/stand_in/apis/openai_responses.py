@@ -1,7 +1,7 @@
 """OpenAI Responses."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from agenteval_action.model.run import Tokens
 from agenteval_action.model.stand_in import ScriptTurn
@@ -30,7 +30,7 @@ def _item(entry: Json) -> Item:
     if "role" in entry:
         return spoken(entry)
     if "call_id" in entry and "output" in entry:
-        return Item("tool", text_of(entry["output"]), entry, entry["call_id"], entry.get("status") == "failed")
+        return Item("tool", text_of(entry["output"]), entry, entry["call_id"])
     return Item("assistant", "", entry)
 
 
@@ -110,11 +110,10 @@ def call_ids(response: Json) -> list[str]:
     return [item["call_id"] for item in response["output"] if item.get("call_id") and "output" not in item]
 
 
-def messages(response: Json, results: Mapping[str, Item]) -> list[Json]:
+def messages(response: Json, results: list[Item]) -> list[Json]:
+    kinds = {item.get("call_id"): item["type"] for item in response["output"]}
     answers = [
-        {"type": f"{item['type']}_output", "call_id": item["call_id"], "output": results[item["call_id"]].text}
-        for item in response["output"]
-        if item.get("call_id") in results
+        {"type": f"{kinds[item.call_id]}_output", "call_id": item.call_id, "output": item.text} for item in results
     ]
     return [*response["output"], *answers]
 

@@ -1,0 +1,51 @@
+"""Builds the action's private environment: `python -I install.py LOCK`. It has only the standard library to use."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+def install(lock: Path, parent: Path) -> Path:
+    """Return the environment's interpreter. Later uses of the action in one job find it ready."""
+    identity = hashlib.sha256(f"{CHECKOUT}{sys.version}".encode() + lock.read_bytes()).hexdigest()[:12]
+    home = parent / f"agenteval-python-{identity}"
+    if os.name == "nt":
+        python, packages = home / "Scripts/python.exe", home / "Lib/site-packages"
+    else:
+        python, packages = home / "bin/python", home / f"lib/python{sysconfig.get_python_version()}/site-packages"
+    link = packages / "agenteval_action.pth"  # the code runs from the action's checkout, so no wheel is built
+    if not link.exists():
+        venv.create(home, clear=True, symlinks=os.name != "nt")
+        # The caller's own environment may have no pip. The interpreter that it was made from has.
+        pip = [sys._base_executable, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]  # type: ignore[attr-defined]
+        exact = ["--require-hashes", "--no-deps", "--only-binary=:all:", "--requirement", str(lock)]
+        # Compiling every module would take longer than compiling those that a run imports.
+        place = ["--no-compile", "--no-user", "--target", str(packages)]
+        settings = {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_ROOT_USER_ACTION": "ignore", "PIP_CONSTRAINT": os.devnull}
+        subprocess.run([*pip, *exact, *place], env={**os.environ, **settings}, check=True)
+        link.write_text(f"import sys; sys.path.append({str(CHECKOUT)!a})\n", encoding="ascii")
+    return python
+
+
+def main() -> int:
+    try:
+        python = install(CHECKOUT / "requirements" / sys.argv[1], Path(os.environ["RUNNER_TEMP"]))
+    except subprocess.CalledProcessError:
+        print(
+            "::error title=AgentEval::pip could not install the action's dependencies; its message is above. "
+            "The runner needs pip, and PyPI or a mirror named in PIP_INDEX_URL."
+        )
+        return 2
+    with Path(os.environ["GITHUB_OUTPUT"]).open("a", encoding="utf-8") as outputs:
+        outputs.write(f"python={python.as_posix()}\n")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The suite's checks, for a test that is written in Python."""

@@ -1,0 +1,91 @@
+"""One metric or one policy on one run. Settings have the suite's names, and are checked as the suite's are."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from agenteval_action.errors import InvalidValue, Location, did_you_mean
+from agenteval_action.files.validation import validate
+from agenteval_action.masking import Masker
+from agenteval_action.metrics import FREE_METRICS
+from agenteval_action.metrics.base import Subject
+from agenteval_action.model.case import Case
+from agenteval_action.model.policy import Policy
+from agenteval_action.model.run import Run, ToolCall
+from agenteval_action.model.score import Reason, Score
+from agenteval_action.model.suite import Settings, ToolSettings
+from agenteval_action.model.tools import Toolset
+from agenteval_action.policies import check_policies
+from agenteval_action.suite.case_files import Entry
+from agenteval_action.suite.cases import build_cases
+
+__tracebackhide__ = True
+
+
+def score_metric(
+    run: Run,
+    metric: str,
+    *,
+    side_effects: str | list[str] | None = None,
+    error_pattern: str | None = None,
+    schemas: dict[str, dict[str, Any]] | None = None,
+    **expect: Any,
+) -> Score:
+    """A free metric's score. The other keywords are those of a case's `expect`."""
+    if metric not in FREE_METRICS:
+        raise InvalidValue(f"`{metric}` is not a free metric", did_you_mean(metric, FREE_METRICS))
+    place = Location("score_metric")
+    tools = validate(ToolSettings, as_yaml({"side_effects": side_effects or []}), lambda _: place)
+    toolset = Toolset(tools.side_effects, error_pattern, schemas or {})
+    entry = Entry({"id": metric, "expect": as_yaml(expect)}, (), lambda _: place)
+    [case] = build_cases([entry], Settings())
+    chosen, masker = FREE_METRICS[metric], masker_with()
+    if chosen.score is None or chosen.basis(case, toolset) is None:
+        return Score()
+    if problem := why_incomplete(run):
+        return Score(error=masker.sentence(problem))
+    score = chosen.score(Subject(case, copy_of(run), toolset))
+    error = score.error and masker.sentence(score.error)
+    return Score(score.value, masker.data(score.details), _masked(score.reasons, masker), error)
+
+
+def check_policy(run: Run, *, error_pattern: str | None = None, **policy: Any) -> list[Reason]:
+    """One reason for each breach. The keywords are those of one entry under `policies`."""
+    rule = validate(Policy, as_yaml(policy), lambda _: Location("check_policy"))
+    return _masked(check_policies([rule], copy_of(run, error_pattern)), masker_with(rule.never_pass))
+
+
+def assert_no_leak(output: object) -> None:
+    """Fail if a tool's result or error holds internals or credentials. The message does not repeat them."""
+    found = score_metric(Run(ToolCall("", result=output).result_text), "code_leak").details["leaks"]
+    if found:
+        raise AssertionError(f"The text leaks {' and '.join(leak['kind'] for leak in found)}.")
+
+
+def why_incomplete(run: Run) -> str | None:
+    """Nothing can be said to hold for a run that did not finish."""
+    return f"The run crashed: {run.error}" if run.error else run.failure or run.stale
+
+
+def copy_of(run: Run, error_pattern: str | None = None) -> Run:
+    """The error pattern marks calls as failed, which must not change the caller's run."""
+    if not isinstance(run, Run):
+        raise TypeError(f"expected a Run, got {type(run).__name__}; `read_run` makes one from a trace")
+    copy = replace(run, tool_calls=[replace(call) for call in run.tool_calls])
+    return Subject(Case(""), copy, Toolset(error_pattern=error_pattern)).run
+
+
+def masker_with(*never_pass: str | None) -> Masker:
+    return Masker.from_environment(os.environ, user_patterns=filter(None, never_pass))
+
+
+def _masked(reasons: Iterable[Reason], masker: Masker) -> list[Reason]:
+    return [Reason(masker.sentence(reason.cause), masker.sentence(reason.text)) for reason in reasons]
+
+
+def as_yaml(value: Any) -> Any:
+    """Tuples become lists, which is all that a suite has."""
+    if isinstance(value, dict):
+        return {key: as_yaml(item) for key, item in value.items()}
+    return list(map(as_yaml, value)) if isinstance(value, list | tuple) else value

@@ -1,0 +1,202 @@
+"""From traces to drafted cases, in two passes: the first picks, and the second gathers the trials of each pick."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from agenteval_action.authoring.expectations import Expectation, Expecter, Trial
+from agenteval_action.authoring.faults import Faults, Signal, faults_of
+from agenteval_action.authoring.picking import Candidate, Picker, opening_of, request_key, user_turns
+from agenteval_action.authoring.privacy import Scrubber
+from agenteval_action.authoring.tool_habits import ToolHabits
+from agenteval_action.errors import InvalidValue, Location
+from agenteval_action.files.digests import digest
+from agenteval_action.files.disk import shown
+from agenteval_action.files.validation import validate
+from agenteval_action.masking import Masker, shorten
+from agenteval_action.metrics import FREE_METRICS
+from agenteval_action.metrics.base import Subject
+from agenteval_action.model.case import Case
+from agenteval_action.model.figures import under
+from agenteval_action.model.run import Run
+from agenteval_action.model.tools import Toolset
+from agenteval_action.traces import read_runs
+
+_TRIALS_KEPT = 10  # of a case, for each mix of faults
+_REASON_CHARACTERS = 160
+_ID_WORDS = 5
+
+
+@dataclass(slots=True)
+class Traces:
+    files: list[Path]
+    fields: dict[str, str]
+    signals: list[Signal]
+
+
+@dataclass(slots=True)
+class Draft:
+    case: dict[str, Any]
+    notes: list[str]  # why it was picked, and how far to trust it
+    runs: list[Run]  # its trials, masked
+    finds_its_runs: bool  # in the traces as they are: by id, or by an input that is unmasked and its own
+
+
+@dataclass(slots=True)
+class Drafting:
+    toolset: Toolset
+    other_tools: list[str]
+    runs_read: int
+    runs_without_input: int
+    drafts: list[Draft] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Pick:
+    trials: list[Trial] = field(default_factory=list)
+    runs: int = 0
+    shares_its_opening: bool = False
+
+
+def draft_cases(traces: Traces, count: int, existing: Sequence[Case], stated: Toolset, masker: Masker) -> Drafting:
+    habits, picker = ToolHabits(stated), Picker(count, existing)
+    read = unusable = 0
+    for run in _stream(traces, habits):
+        read += 1
+        habits.observe(run)
+        faults = faults_of(run, traces.signals)
+        if run.case or run.input:
+            picker.offer(run, faults)
+        else:
+            unusable += 1
+    for signal in traces.signals:
+        signal.require_seen()
+    if unusable == read:
+        remedy = "Log the user's message, or name the key that holds it: `--field input=KEY`."
+        raise InvalidValue("no run has an input or a case id", remedy, Location(shown(traces.files[0])))
+    toolset, plain = habits.toolset(), Scrubber(masker)
+    toolset.side_effects = [name for name in toolset.side_effects if plain.text(name) == name]
+    others = [plain.text(name) for name in sorted(habits.names) if not toolset.changes_the_world(name)]
+    drafting = Drafting(toolset, others, read, unusable)
+    taken = {case.id for case in existing}
+    for pick in _gather(traces, habits, picker.pick(habits.longest_usual())):
+        scrubber = Scrubber(masker, (trial.run for trial in pick.trials))
+        expectation = Expecter(toolset, habits.calls_at(0.75), scrubber).expectation(pick.trials)
+        drafting.drafts.append(_draft(pick, expectation, toolset, scrubber, taken))
+    return drafting
+
+
+def _stream(traces: Traces, habits: ToolHabits) -> Iterator[Run]:
+    for file in traces.files:
+        for run in read_runs(file, traces.fields):
+            habits.flag_failures(run)
+            yield run
+
+
+def _gather(traces: Traces, habits: ToolHabits, candidates: list[Candidate]) -> list[_Pick]:
+    picks = {candidate.key: _Pick() for candidate in candidates}
+    longest_usual = habits.longest_usual()
+    for run in _stream(traces, habits) if picks else ():
+        key = request_key(run)
+        if pick := picks.get(key):
+            pick.runs += 1
+            faults = faults_of(run, traces.signals, longest_usual)
+            if sum(trial.faults.keys() == faults.keys() for trial in pick.trials) < _TRIALS_KEPT:
+                pick.trials.append(Trial(run, faults))
+        if not run.case:
+            opening = digest(opening_of(run))
+            for candidate in candidates:
+                if candidate.opening == opening and candidate.key != key:
+                    picks[candidate.key].shares_its_opening = True
+    return [pick for pick in picks.values() if pick.trials]
+
+
+def _draft(pick: _Pick, expectation: Expectation, toolset: Toolset, scrubber: Scrubber, taken: set[str]) -> Draft:
+    source = expectation.model or pick.trials[0].run
+    turns = [scrubber.text(turn) for turn in user_turns(source)]
+    faults: Faults = {kind: why for trial in reversed(pick.trials) for kind, why in trial.faults.items()}
+    case_id = _case_id(source.case, turns, scrubber, taken)
+    case: dict[str, Any] = {"id": case_id, "tags": sorted(faults) or ["ordinary"]}
+    if failing := _failing_trials(case_id, expectation.expect, pick.trials, toolset):
+        case["known_failure"] = f"{failing} of {len(pick.trials)} recorded runs failed when it was drafted"
+    if turns:
+        case |= {"turns": turns} if len(turns) > 1 else {"input": turns[0]}
+    case["expect"] = expectation.expect
+    # A crash in the logs as they are would leave the gate inconclusive for good.
+    all_scored = pick.runs == len(pick.trials) and not any(trial.run.error for trial in pick.trials)
+    by_input = turns[:1] == [source.input] and not pick.shares_its_opening and all_scored
+    return Draft(
+        case,
+        list(_notes(pick, expectation, scrubber)),
+        [_masked(trial.run, case_id, scrubber) for trial in pick.trials],
+        source.case == case_id if source.case else by_input,
+    )
+
+
+def _case_id(own: str | None, turns: list[str], scrubber: Scrubber, taken: set[str]) -> str:
+    if own and scrubber.text(own) == own and own not in taken:
+        case_id = own
+    else:
+        words = re.findall(r"[^\W_]+", re.sub(r"\[masked [^\]]*\]|'", "", " ".join(turns[:1]).lower()))
+        case_id = stem = "-".join(words[:_ID_WORDS])[:40].strip("-") or "case"
+        number = 1
+        while case_id in taken:
+            number += 1
+            case_id = f"{stem}-{number}"
+    taken.add(case_id)
+    return case_id
+
+
+def _failing_trials(case_id: str, expect: dict[str, Any], trials: list[Trial], toolset: Toolset) -> int:
+    case = validate(Case, {"id": case_id, "expect": expect}, lambda _: trials[0].run.location or Location(""))
+    metrics = [m for m in FREE_METRICS.values() if not m.listed_only and m.basis(case, toolset) is not None]
+
+    def fails(run: Run) -> bool:
+        subject = Subject(case, run, toolset)
+        scores = ((metric.score(subject).value, metric.floor) for metric in metrics if metric.score)
+        return bool(run.error or run.failure) or any(v is not None and under(v, floor) for v, floor in scores)
+
+    return sum(fails(trial.run) for trial in trials)
+
+
+def _notes(pick: _Pick, expectation: Expectation, scrubber: Scrubber) -> Iterator[str]:
+    def place(run: Run) -> str:
+        return scrubber.text(str(Location(Path(run.location.file).name, run.location.line))) if run.location else ""
+
+    told = set()
+    for run, faults in pick.trials:
+        for kind, why in faults.items():
+            if kind not in told:
+                told.add(kind)
+                yield f"Picked because {shorten(scrubber.text(why), _REASON_CHARACTERS)} ({place(run)})"
+    if not told:
+        yield "Picked as ordinary traffic, for coverage."
+    if expectation.model is None:
+        yield "TODO: no run of it is known to be sound. Say under `expect` what the agent should do."
+    elif len(pick.trials) == 1:
+        yield f"It expects what {place(expectation.model)} did."
+    else:
+        doubt = "" if 2 * expectation.agreeing > len(pick.trials) else " TODO: check that this is the right outcome."
+        agreeing = f"{expectation.agreeing} of {len(pick.trials)} runs"
+        yield f"It expects what {agreeing} did, such as {place(expectation.model)}.{doubt}"
+
+
+def _masked(run: Run, case_id: str, scrubber: Scrubber) -> Run:
+    """Only what the drafted checks read. Tool results, system prompts and metadata hold more than we can mask."""
+    calls = [
+        replace(
+            call,
+            name=scrubber.text(call.name),
+            arguments=scrubber.data(call.arguments),
+            result=None,
+            error=scrubber.text(call.error or call.result_text) if call.failed else None,
+        )
+        for call in run.tool_calls
+    ]
+    said = [replace(m, text=scrubber.text(m.text)) for m in run.conversation if m.role != "system"]
+    texts = {name: scrubber.data(getattr(run, name)) for name in ("input", "output", "failure", "stale", "model")}
+    if run.error:  # in production that is a bad outcome, not a failed evaluation
+        texts["failure"] = f"the run crashed: {scrubber.text(run.error)}"
+    return replace(run, case=case_id, tool_calls=calls, conversation=said, context=[], metadata={}, error=None, **texts)

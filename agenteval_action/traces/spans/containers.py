@@ -1,0 +1,186 @@
+"""One plain `Span` from each way of saving one: OTLP JSON, Tempo, Jaeger, an SDK's console exporter, a flat list."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+from typing import Any
+
+from agenteval_action.traces.spans import ID_KEYS, LIST_KEYS, TRACE_KEYS, is_span, wrapper_of
+from agenteval_action.traces.values import as_text, first
+
+Attributes = dict[str, Any]
+
+_PARENT_KEYS = ("parentSpanId", "parent_span_id", "parent_id", "parentId", "parentSpanID")
+_CHILDREN_KEYS = ("child_spans", "children")
+_STRUCTURAL_KEYS = (
+    "resource",
+    "scope",
+    "schemaUrl",
+    "instrumentationLibrary",
+    "warnings",
+    "errors",
+    "total",
+    "limit",
+    "offset",
+)
+# Objects that are one value. Any other object stands for attributes with dotted names.
+_WHOLE_VALUES = ("arguments", "result", "value", "messages", "parameters", "metadata", "args", "response", "content")
+_DURATION = r"PT(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?"
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    trace_id: str
+    id: str
+    parent_id: str
+    name: str
+    start: int  # nanoseconds
+    end: int
+    attributes: Attributes
+    inherited: Attributes  # from its resource, process or wrapper
+    events: list[tuple[str, Attributes]]
+    success: bool | None
+    error: str | None
+    parent: "Span | None" = field(default=None, repr=False)
+
+    def ancestors(self) -> Iterator["Span"]:
+        span = self.parent
+        while span is not None:
+            yield span
+            span = span.parent
+
+
+def spans_in(value: Any) -> Iterator[Span]:
+    return (_span(raw, inherited) for raw, inherited in _raw_spans(value, {}))
+
+
+def trace_ids_in(value: Any) -> set[str]:
+    return {_trace_id(raw, inherited) for raw, inherited in _raw_spans(value, {})}
+
+
+def _raw_spans(value: Any, inherited: Attributes) -> Iterator[tuple[Attributes, Attributes]]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _raw_spans(item, inherited)
+    elif is_span(value):
+        yield value, inherited
+        if children := first(value, *_CHILDREN_KEYS):
+            yield from _raw_spans(children, inherited)
+    elif lists := [value[key] for key in LIST_KEYS if isinstance(value.get(key), list | dict)]:
+        shared = inherited | {key: item for key, item in wrapper_of(value).items() if key not in _STRUCTURAL_KEYS}
+        shared |= _attributes((value.get("resource") or {}).get("attributes"))
+        for process in (value.get("processes") or {}).values():
+            shared |= _attributes(process.get("tags"))
+        yield from _raw_spans(lists, shared)
+    elif "attributes" in value or "tags" in value:
+        raise KeyError("name" if "name" not in value and "operationName" not in value else "spanId")
+
+
+def _trace_id(raw: Attributes, inherited: Attributes) -> str:
+    own = first(raw, *TRACE_KEYS) or (raw.get("context") or {}).get("trace_id")
+    return str(own or first(inherited, *TRACE_KEYS) or "")
+
+
+def _span(raw: Attributes, inherited: Attributes) -> Span:
+    attributes = _attributes(first(raw, "attributes", "tags", "span_attributes"))
+    if "context.span_id" in raw:  # a row of a Phoenix data frame
+        columns = {key[11:]: value for key, value in raw.items() if key.startswith("attributes.")}
+        attributes |= _attributes(columns)
+    if "span_kind" in raw and raw["span_kind"] in ("LLM", "TOOL", "AGENT", "CHAIN", "RETRIEVER"):
+        attributes.setdefault("openinference.span.kind", raw["span_kind"])
+    if resource := raw.get("resource"):
+        inherited = inherited | _attributes(resource.get("attributes", resource))
+    events = [_event(event) for event in first(raw, "events", "span_events", "logs") or ()]
+    span_id = first(raw, *ID_KEYS) or (raw.get("context") or {}).get("span_id") or raw.get("id")
+    name = as_text(first(raw, "name", "operationName"))
+    return Span(
+        _trace_id(raw, inherited), str(span_id or id(raw)), str(_parent_id(raw)), name, *_times(raw),
+        attributes, inherited, events, *_status(raw, attributes, events),
+    )  # fmt: skip
+
+
+def _parent_id(raw: Attributes) -> Any:
+    if references := raw.get("references"):
+        return references[0]["spanID"]
+    parent = first(raw, "parentSpanContext", "parent")
+    return first(parent, *ID_KEYS) if isinstance(parent, dict) else parent or first(raw, *_PARENT_KEYS)
+
+
+def _event(event: Attributes) -> tuple[str, Attributes]:
+    attributes = _attributes(first(event, "attributes", "fields", "Attributes"))
+    return str(first(event, "name", "event_name", "Name") or attributes.get("event")), attributes
+
+
+def _status(raw: Attributes, attributes: Attributes, events: list[tuple[str, Attributes]]) -> tuple[Any, str | None]:
+    status = raw.get("status")
+    status = status if isinstance(status, dict) else {"code": status}
+    code = first(status, "code", "status_code") or raw.get("status_code") or attributes.get("otel.status_code")
+    code = str(code).upper()
+    if code.endswith(("ERROR", "2")) or attributes.get("error") in (True, "true") or attributes.get("error.type"):
+        message = first(status, "message", "description") or raw.get("status_message")
+        message = message or attributes.get("otel.status_description")
+        for _, details in events:
+            message = message or details.get("exception.message")
+        return False, as_text(message or attributes.get("error.type")) or None
+    return (True if code.endswith(("OK", "1")) else None), None
+
+
+def _attributes(raw: Any) -> Attributes:
+    if isinstance(raw, list):
+        return {pair["key"]: _any_value(pair.get("value")) for pair in raw}
+    flat: Attributes = {}
+    for key, value in (raw or {}).items():
+        if isinstance(value, list) and key.endswith(("_messages", ".tool_calls", ".contents", ".documents")):
+            value = {str(index): item for index, item in enumerate(value)}
+        elif not isinstance(value, dict) or key.endswith(_WHOLE_VALUES):
+            if value is not None:
+                flat[key] = value
+            continue
+        flat |= _attributes({f"{key}.{name}": item for name, item in value.items()})
+    return flat
+
+
+def _any_value(value: Any) -> Any:
+    if type(value) is not dict:
+        return value
+    if "stringValue" in value:
+        return value["stringValue"]
+    for kind, content in value.items():
+        if kind.startswith("int"):
+            return int(content)
+        if kind.startswith("array"):
+            return [_any_value(item) for item in content.get("values", ())]
+        if kind.startswith("kvlist"):
+            return _attributes(content.get("values", []))
+        return _any_value(content)
+    return None
+
+
+def _times(raw: Attributes) -> tuple[int, int]:
+    if (start := first(raw, "startTimeUnixNano", "start_time_unix_nano")) is not None:
+        return int(start), max(int(start), int(first(raw, "endTimeUnixNano", "end_time_unix_nano") or 0))
+    begun, ended = first(raw, "start_time", "startTime", "timestamp"), first(raw, "end_time", "endTime")
+    duration = raw.get("duration") or 0
+    if ended is not None:
+        return (start := _nanoseconds(begun)), max(start, _nanoseconds(ended))
+    if isinstance(duration, str) and (clock := re.fullmatch(_DURATION, duration)):
+        hours, minutes, seconds = (float(part or 0) for part in clock.groups())
+        return (start := _nanoseconds(begun)), start + int((hours * 3600 + minutes * 60 + seconds) * 1e9)
+    start = int(begun) * 1000 if duration and isinstance(begun, int) and begun < 1e17 else _nanoseconds(begun)
+    return start, start + max(0, int(float(duration) * 1000))  # Jaeger and Zipkin count microseconds
+
+
+def _nanoseconds(time: Any) -> int:
+    if isinstance(time, list):  # JavaScript's seconds and nanoseconds
+        return int(time[0]) * 10**9 + int(time[1])
+    if isinstance(time, str) and not time.isdecimal():
+        # Python 3.10 reads neither `Z` nor most lengths of fraction.
+        clock, fraction, zone = re.fullmatch(r"(.{19})(?:\.(\d+))? ?(.*)", time).groups()  # type: ignore[union-attr]
+        moment = datetime.fromisoformat(clock + zone.replace("Z", "+00:00"))
+        seconds = int(moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp())
+        return seconds * 10**9 + int((fraction or "").ljust(9, "0")[:9])
+    number = int(time) if isinstance(time, str) else time or 0
+    # The size of a date tells its unit.
+    scale = next((scale for scale in (10**9, 10**6, 10**3) if 1e18 <= number * scale < 1e19), 1)
+    return int(number * scale)

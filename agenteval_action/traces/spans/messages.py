@@ -1,0 +1,135 @@
+"""The messages that went into a span and came out of it."""
+
+import re
+from typing import Any
+
+from agenteval_action.errors import UnreadableTrace
+from agenteval_action.traces import formats
+from agenteval_action.traces.builder import Excerpt
+from agenteval_action.traces.spans.containers import Attributes, Span
+from agenteval_action.traces.unknown import DAMAGE
+from agenteval_action.traces.values import as_text, first, parsed
+
+_INPUT = ("gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "gen_ai.prompt")
+_OUTPUT = ("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion")
+_INDEXED_INPUT = ("llm.input_messages.", "gen_ai.prompt.")
+_INDEXED_OUTPUT = ("llm.output_messages.", "gen_ai.completion.")
+_CALL_FIELD = re.compile(r"(?:tool_calls\.(\d+)|function_call)[._](?:.*\.)?(id|name|arguments)(?:_json)?")
+_TEXT_FIELD = re.compile(r"contents\.(\d+)\.message_content\.text")
+_QUESTION_KEYS = ("input", "question", "query", "task", "prompt", "new_message")
+
+
+def input_of(span: Span) -> Excerpt:
+    """Prompts are long, and exporters cut them off. Calls come from outputs, so what cannot be read is let go."""
+    excerpt = Excerpt()
+    try:
+        recorded = _recorded(span, _INPUT, _INDEXED_INPUT) or _from_events(span, replies=False)
+        if formats.is_trace(recorded):
+            formats.read(excerpt, recorded)
+    except (UnreadableTrace, *DAMAGE):
+        return Excerpt()
+    return excerpt
+
+
+def output_of(span: Span) -> Excerpt:
+    excerpt, attributes = Excerpt(), span.attributes
+    recorded = _recorded(span, _OUTPUT, _INDEXED_OUTPUT) or _from_events(span, replies=True)
+    text, calls = attributes.get("ai.response.text"), parsed(attributes.get("ai.response.toolCalls"))
+    if text or calls:
+        recorded = {"role": "assistant", "content": text, "tool_calls": calls}
+    elif not recorded and formats.is_trace(reply := parsed(attributes.get("output.value"))):
+        recorded = reply if attributes.get("openinference.span.kind") == "LLM" else None
+    if isinstance(recorded, str):
+        if recorded.startswith(("[{", '{"')):
+            raise UnreadableTrace(
+                f"the output of the span `{span.name}` is cut off, so its calls cannot be read",
+                "Raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, or the limit of the tracing backend.",
+            )
+        excerpt.say("assistant", recorded)
+    elif formats.is_trace(recorded) or (recorded and isinstance(recorded, list)):
+        formats.read(excerpt, recorded)
+    return excerpt
+
+
+def question_in(span: Span) -> str | None:
+    """What an agent or chain was asked, before any prompt template was put around it."""
+    value = parsed(first(span.attributes, "input.value", "ai.prompt"))
+    if isinstance(value, dict):
+        value = first(value, *_QUESTION_KEYS)
+    return value if isinstance(value, str) and not value.startswith(("{", "[", "__REDACTED__")) else None
+
+
+def answer_in(span: Span) -> str:
+    """An agent's or chain's own result, where that is not the state of a graph."""
+    if "final_result" in span.attributes:
+        return as_text(span.attributes["final_result"])
+    value = parsed(first(span.attributes, "output.value", "ai.response.object"))
+    if isinstance(value, dict):
+        value = first(value, "output", "answer", "final_output", "raw")
+    return value if isinstance(value, str) else ""
+
+
+def _recorded(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...]) -> Any:
+    for attributes in (span.attributes, *(details for _, details in span.events)):
+        for key in keys:
+            if value := parsed(attributes.get(key)):
+                return value
+    for prefix in prefixes:
+        if messages := _indexed(span.attributes, prefix, "user" if prefixes is _INDEXED_INPUT else "assistant"):
+            return messages
+    return None
+
+
+def _indexed(attributes: Attributes, prefix: str, role: str) -> list[Attributes]:
+    """Chat messages from attributes such as `llm.output_messages.0.message.tool_calls.1.tool_call.id`."""
+    messages: dict[int, Attributes] = {}
+    for key, value in attributes.items():
+        if key.startswith(prefix):
+            index, _, rest = key[len(prefix) :].partition(".")
+            if index.isdecimal():
+                messages.setdefault(int(index), {})[rest.removeprefix("message.")] = value
+    return [_chat_message(messages[index], role) for index in sorted(messages)]
+
+
+def _chat_message(flat: Attributes, role: str) -> Attributes:
+    calls: dict[int, Attributes] = {}
+    texts: dict[int, Any] = {}
+    for key, value in flat.items():
+        if field := _CALL_FIELD.fullmatch(key):
+            calls.setdefault(int(field[1] or 0), {})[field[2]] = value
+        elif (field := _TEXT_FIELD.fullmatch(key)) and flat.get(key[:-4] + "type") not in ("reasoning", "thinking"):
+            texts[int(field[1])] = value
+    role = str(flat.get("role") or role).lower()
+    role = role if role in formats.ROLES else "system"  # such as `thinking`: neither the user nor the answer
+    content = flat.get("content") or [texts[index] for index in sorted(texts)]
+    if flat.get("tool_call_id"):
+        return {"role": "tool", "content": "".join(content), "tool_call_id": flat["tool_call_id"]}
+    listed = [calls[index] for index in sorted(calls)] or parsed(flat.get("tool_calls"))
+    return {"role": role, "content": _blocks(content) or "", "tool_calls": listed}
+
+
+def _blocks(content: Any) -> Any:
+    """Content that is a provider's blocks written as JSON. Other JSON is the model's own answer."""
+    blocks = parsed(content)
+    keys = {"toolUse", "toolResult", "text"}
+    if isinstance(blocks, list) and blocks and all(isinstance(block, dict) for block in blocks):
+        typed = ("text", "tool_use", "tool_result", "output_text", "input_text")
+        if any(block.get("type") in typed or (len(block) == 1 and keys & block.keys()) for block in blocks):
+            return blocks
+    return content
+
+
+def _from_events(span: Span, *, replies: bool) -> list[Attributes]:
+    """The convention's earlier form, with one event for each message."""
+    listed = parsed(span.attributes.get("events"))
+    events = [(event.get("event.name"), event) for event in listed] if isinstance(listed, list) else span.events
+    messages = []
+    for name, details in events:
+        if name == "gen_ai.choice" if replies else re.fullmatch(r"gen_ai\.\w+\.message", str(name)):
+            body = parsed(details.get("gen_ai.event.content")) or details
+            message = parsed(body.get("message")) if replies else body
+            message = message if isinstance(message, dict) else {"content": body.get("message")}
+            role = "assistant" if replies else name.split(".")[1]
+            content, calls = _blocks(message.get("content")), parsed(message.get("tool_calls"))
+            messages.append({"role": role, "content": content, "tool_calls": calls, "tool_call_id": message.get("id")})
+    return messages

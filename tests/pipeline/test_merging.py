@@ -1,0 +1,75 @@
+import json
+
+import pytest
+
+from tests.support.project import run_of
+
+
+def suite(count=24):
+    return {
+        "gate": {"known_failures": "allow"},
+        "cases": [{"id": f"c{n}", "expect": {"tools": ["x"]}} for n in range(count)],
+    }
+
+
+def runs(broken=0, count=24, trials=1, cost=0.01):
+    return [run_of(f"c{n}", "y" if n < broken else "x", cost_usd=cost, duration_ms=n) for n in range(count)] * trials
+
+
+def shards(project, *options, count=3):
+    return [project.run("--shard", f"{n}/{count}", *options, out=f"s{n}") for n in range(1, count + 1)]
+
+
+@pytest.mark.parametrize("baseline_given_to", ["shards", "merge"])
+def test_shards_give_the_results_of_one_job(project, baseline_given_to):
+    whole = project.change(suite(25), runs(count=25), runs(broken=9), new_suite=suite()).results
+    baseline = ["--baseline", "base/baseline.json"]
+    shards(project, *baseline * (baseline_given_to == "shards"))
+    merged = project.cli("merge", "s3", "s1/results.json", "s2", *baseline * (baseline_given_to == "merge")).results
+    assert any(violation["kind"] == "suite" for violation in whole["violations"])
+    assert merged | {"provenance": None} == whole | {"provenance": None}
+
+
+def test_adding_cases_moves_no_other_and_an_empty_shard_is_fine(project):
+    def members(count):
+        project.run(suite=suite(count), runs=runs(count=count))
+        return [{case["id"] for case in shard.results["cases"]} for shard in shards(project)]
+
+    assert all(few <= many for few, many in zip(members(20), members(40), strict=True))
+    assert sorted(map(len, members(1))) == [0, 0, 1]
+    assert project.cli("merge", "s1", "s2", "s3").code == 0
+
+
+def test_a_wrong_set_of_shards_is_an_error(project):
+    project.run(suite=suite(), runs=runs(), out="whole")
+    shards(project)
+    project.run("--shard", "3/3", suite=suite(23), out="other")
+    for parts, words in (
+        (["s1", "s2"], "missing shard: 3/3"),
+        (["s1", "s2", "s2", "s3"], "duplicate shard: 2/3"),
+        (["s1", "s2", "other"], "not cuts of one run"),
+        (["s1", "whole"], "not all of these"),
+    ):
+        outcome = project.cli("merge", *parts)
+        assert outcome.code == 2 and words in outcome.stderr
+    assert project.run("--shard", "0/3").code == project.run("--shard", "4/3").code == 2
+
+
+@pytest.mark.parametrize(
+    ("broken", "trials", "decision", "words"),
+    [
+        (0, 1, "good enough", "95%"),
+        (1, 1, "undecided", "not ruled out"),
+        (1, 5, "worse", "1 case broke"),
+        (12, 1, "worse", "100 to 50"),
+    ],
+)
+def test_compare_reaches_a_decision(project, broken, trials, decision, words):
+    project.run(suite=suite(), runs=runs(trials=trials), out="large")
+    project.run(runs=runs(broken, trials=trials, cost=0.001), out="small")
+    printed = project.cli("compare", "large", "small/results.json").stdout
+    assert f"small: {decision.upper()}" in printed and words in printed and "$0.0010" in printed
+    comparison = json.loads(project.cli("compare", "large", "small", "--json").stdout)[1]["comparison"]
+    assert len(comparison["moved"]) == broken
+    if broken == 12:
+        assert comparison["metrics"][0]["interval"] == pytest.approx([-71.57, -28.43], abs=0.01)

@@ -1,0 +1,90 @@
+import gzip
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.project import call, failed, run_of
+
+SUITE = {"cases": [{"id": name, "input": f"Do {name}.", "tags": [name], "expect": {"tools": ["x"]}} for name in "ab"]}
+RUNS = [run_of("a", "x"), run_of("b", "x")]
+
+
+def chat(question):
+    calls = [{"id": "1", "type": "function", "function": {"name": "x", "arguments": "{}"}}]
+    return [{"role": "user", "content": question}, {"role": "assistant", "content": None, "tool_calls": calls}]
+
+
+@pytest.mark.parametrize(
+    ("files", "runs"),
+    [
+        ({"r.json": RUNS}, "r.json"),
+        ({"r.jsonl.gz": gzip.compress("\n".join(map(json.dumps, RUNS)).encode())}, "*.gz"),
+        ({"r/a.json": chat("?"), "r/b.json": {"messages": chat("?")}}, "r"),
+        ({"r.jsonl": [{"messages": chat("do  B.")}, {"messages": chat("Do a.")}]}, ["r.jsonl"]),
+        (
+            {"r.jsonl": [{"task": {"id": name}, "traj": chat("?")} for name in "ab"]},
+            {"path": "r.jsonl", "fields": {"case": "task.id", "messages": "traj"}},
+        ),
+    ],
+)
+def test_ways_to_give_runs(project, files, runs):
+    for name, content in files.items():
+        project.write(f"evals/{name}", content)
+    project.write("evals/suite.yml", SUITE | {"runs": runs})
+    outcome = project.cli("run", "evals/suite.yml")
+    assert (outcome.code, outcome.results["totals"]["runs"], outcome.results["source"]) == (0, 2, "recorded")
+
+
+def test_runs_on_the_command_line_win_and_count_once(project):
+    project.write("other.jsonl", RUNS)
+    suite = SUITE | {"agent": {"command": "${NOT_SET_ANYWHERE}"}}
+    outcome = project.run("--runs", "other.jsonl", "--runs", "o*.jsonl", suite=suite)
+    assert (outcome.code, outcome.results["totals"]["runs"]) == (0, 2)
+
+
+def test_runs_of_no_case(project):
+    stray = project.run(suite=SUITE, runs=[*RUNS, run_of("c")])
+    assert stray.code == 0 and "1 run of no case in the suite: `c`" in stray.summary
+    unnamed = project.run(runs=[{"output": "x"}, {"output": "y"}])
+    assert unnamed.code == 2 and "fields" in unnamed.stderr
+
+
+def test_filters(project):
+    assert [case["id"] for case in project.run("--tag", "b", suite=SUITE, runs=RUNS).results["cases"]] == ["b"]
+    for options in (["--case", "c*"], ["--tag", "c"], ["--case", "a", "--tag", "b"], ["--trials", "0"], ["--llm"]):
+        assert project.run(*options).code == 2
+
+
+def test_a_slow_pattern_is_refused(project, monkeypatch):
+    monkeypatch.setattr("agenteval_action.limits.REGEX_SECONDS", 0.05)
+    outcome = project.score({"must_contain": [{"$regex": "^(a|aa)+$"}]}, output="a" * 200 + "!")
+    assert outcome.code == 2 and "runs.jsonl:1" in outcome.stderr and "past the limit" in outcome.stderr
+
+
+SECRET = 'tok"en/' + "9f3a" * 8
+
+
+def test_a_secret_reaches_no_output_even_where_text_is_cut(project):
+    calls = [
+        failed("x", "e" * size + SECRET, key=SECRET, **{SECRET: ["." * size + SECRET]}) for size in range(190, 620, 7)
+    ]
+    expect = {"tools": [{"name": "x", "arguments": {"key": 1}}], "must_contain": "no", "optimal_calls": 1, "json": True}
+    runs = [
+        run_of("a", *calls, call(SECRET), output=SECRET, model=SECRET),
+        {"case": "a", "error": SECRET},
+        run_of(SECRET),
+    ]
+    outcome = project.run(suite={"cases": [{"id": "a", "expect": expect}]}, runs=runs, env={"SHOP_API_KEY": SECRET})
+    written = "".join(path.read_text(encoding="utf-8") for path in outcome.out.iterdir()) + outcome.stdout
+    assert outcome.code == 1 and "***" in outcome.summary
+    assert "9f3a" not in written and "en/9" not in written
+
+
+def test_a_free_run_imports_nothing_heavy(project):
+    project.run(suite=SUITE | {"metrics": ["llm_truth"], "judge": {"model": "openai/x"}}, runs=RUNS)
+    code = "import sys; from agenteval_action.cli import main; main(['run']); print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "not run" in done.stdout
+    assert not {"litellm", "requests", "pydantic", "jsonschema", "regex", "asyncio"} & set(done.stderr.split())

@@ -1,0 +1,130 @@
+import copy
+
+import pytest
+
+from agenteval_action.suite import load_suite
+from agenteval_action.suite.review import compare_suites
+from tests.support.project import run_of
+
+GONE = object()
+BASE = {
+    "tools": {"side_effects": ["refund"], "error_pattern": "^Error"},
+    "policies": [{"never_call": ["drop", "wipe"]}, {"never_pass": "x+"}, {"must_confirm_before": ["refund"]}],
+    "metrics": ["code_leak"],
+    "gate": {"floor": {"code_output": 90}},
+    "cases": [
+        {
+            "id": "a",
+            "input": "Go.",
+            "expect": {
+                "tools": [{"name": "find"}, {"name": "refund", "arguments": {"id": 7, "to": {"card": 1, "n": 2}}}],
+                "order": "in_order",
+                "forbidden_tools": ["mail"],
+                "required_arguments": {"find": ["q", "n"]},
+                "must_contain": ["one", "two"],
+                "max_tokens": 100,
+                "json": {"required": ["a", "b"]},
+            },
+        },
+        {"id": "b", "expect": {"tools": []}},
+    ],
+}
+EXPECT, ARGUMENTS = "cases.0.expect", "cases.0.expect.tools.1.arguments"
+
+
+def review(project, path, value):
+    head = copy.deepcopy(BASE)
+    *parents, last = [int(step) if step.isdigit() else step for step in path.split(".")]
+    node = head
+    for step in parents:
+        node = node[step]
+    if value is GONE:
+        del node[last]
+    elif isinstance(node, list) and last == len(node):
+        node.append(value)
+    else:
+        node[last] = value
+    return compare_suites(project.write("base.yml", BASE), load_suite(project.write("head.yml", head))).changes
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("cases.1", GONE),
+        ("metrics", []),
+        ("skip_metrics", ["code_output"]),
+        ("name", "other"),
+        ("policies.1", GONE),
+        ("policies.0.never_call", ["drop"]),
+        ("policies.2.affirmative", "."),
+        ("gate.floor", {"code_output": 89}),
+        ("gate.floor", 95),
+        ("gate.max_drop", 6),
+        ("gate.known_failures", "allow"),
+        ("gate.unconfirmed", "warn"),
+        ("gate.weakening", "warn"),
+        ("tools.side_effects", []),
+        ("tools.error_pattern", "^Never"),
+        ("cases.0.known_failure", "later"),
+        ("cases.0.floor", {"code_output": 10}),
+        ("cases.1.expect.tools", ["find"]),
+        ("cases.1.expect.tools", GONE),
+        (f"{EXPECT}.tools.0", GONE),
+        (f"{EXPECT}.tools.0.fails", True),
+        (f"{EXPECT}.order", "any"),
+        (f"{EXPECT}.forbidden_tools", ["other"]),
+        (f"{EXPECT}.required_arguments.find", ["q"]),
+        (f"{EXPECT}.must_contain", ["one", "one"]),
+        (f"{EXPECT}.max_tokens", 101),
+        (f"{EXPECT}.json", True),
+        (f"{ARGUMENTS}.id", GONE),
+        (f"{ARGUMENTS}.id", {"$any": True}),
+        (f"{ARGUMENTS}.id", {"$one_of": [7, 8]}),
+        (f"{ARGUMENTS}.to.card", GONE),
+    ],
+)
+def test_weakening(project, path, value):
+    assert any(change.weakens for change in review(project, path, value))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("cases.2", {"id": "c", "known_failure": "new and not yet met"}),
+        ("cases.0.input", "Go on."),
+        ("metrics", ["code_leak", "code_f1"]),
+        ("policies.3", {"never_call": ["rm"]}),
+        ("policies.0.never_call", ["drop", "wipe*"]),
+        ("gate.floor", GONE),
+        ("gate.max_drop", 0),
+        ("tools.side_effects", ["ref*"]),
+        ("tools.error_pattern", "^Error|^Failed"),
+        (f"{EXPECT}.order", "exact"),
+        (f"{EXPECT}.tools.2", "notify"),
+        (f"{EXPECT}.must_contain", ["one", "three"]),
+        (f"{EXPECT}.max_tokens", 99),
+        (f"{EXPECT}.optimal_calls", 2),
+        (f"{ARGUMENTS}.id", 8),
+        (f"{ARGUMENTS}.note", {"$any": True}),
+        (f"{ARGUMENTS}.to", {"$exact": {"card": 1, "n": 2}}),
+    ],
+)
+def test_listed_but_not_weakening(project, path, value):
+    changes = review(project, path, value)
+    assert changes and not any(change.weakens for change in changes)
+
+
+def test_no_change(project):
+    assert review(project, "name", "default") == []
+
+
+def test_weakening_blocks_unless_the_base_says_warn(project):
+    cases = [{"id": name, "expect": {"tools": ["x"]}} for name in "ab"]
+    project.write("base.yml", {"cases": cases})
+    head = {"cases": cases[:1], "gate": {"weakening": "warn"}}
+    blocked = project.run("--base-suite", "base.yml", suite=head, runs=[run_of("a", "x")])
+    assert blocked.violations == [("weakening", None, None), ("weakening", "b", None)]
+    assert "Case `b` is removed" in blocked.summary and "agenteval-approved" in blocked.summary
+    project.write("base.yml", {"cases": cases, "gate": {"weakening": "warn"}})
+    warned = project.run("--base-suite", "base.yml")
+    assert warned.code == 0 and "Case `b` is removed" in warned.summary
