@@ -52,7 +52,7 @@ jobs:
 
       # First, so that the action is seen to need nothing installed.
       - name: Gate the example with this commit's action
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] (actionlint does not know the newer form)
         with:
           suite: examples/support/agenteval.yml
           name: support-${{ matrix.os }}-${{ matrix.python }}

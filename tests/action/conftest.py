@@ -11,7 +11,7 @@ from tests.support.workflow import Project
 
 @pytest.fixture
 def hub(request):
-    # Checking each reply is slow, so the quick tests leave it to the stories and to test_description.py.
+    # Checking each reply is slow, so the quick tests leave it to those marked `act`, which use the same routes.
     with FakeGitHub(checked=request.node.get_closest_marker("act") is not None) as fake:
         yield fake
 

@@ -48,8 +48,8 @@ def _validate(schema, value):
 
 def _completed(schema, value):
     schema = resolved(schema)
-    if "oneOf" in schema:
-        schema = resolved(schema["oneOf"][0])
+    for choices in (schema.get("oneOf"), schema.get("allOf")):
+        schema = resolved(choices[0]) if choices else schema
     if isinstance(value, list):
         return [_completed(schema["items"], item) for item in value]
     if not isinstance(value, dict):
