@@ -13,7 +13,7 @@ from agenteval_action.reports.markdown import render_summary
 from tests.support.project import call, run_of
 
 GITHUB = MarkdownIt("gfm-like")
-GITHUB.linkify.set({"fuzzy_link": False})  # GitHub links no bare domain
+GITHUB.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # it takes more for those than GitHub does
 HOSTILE = "@team </details> a|b ``` <img src=x> [l](http://e.example) #12\n::error::x ##[error]y \x1b[31m **b**"
 SUITE = {"cases": [{"id": "a", "expect": {"tools": ["find", {"name": "pay", "arguments": {"sum": 5}}]}}]}
 GOOD, BAD = [run_of("a", "find", call("pay", sum=5))], [run_of("a", call("pay", sum=50))]
