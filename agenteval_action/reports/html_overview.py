@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from agenteval_action.gate.suite_rules import APPROVAL_LABEL
 from agenteval_action.model.figures import figure, plural
 from agenteval_action.model.results import Results, SuiteChange, TrendPoint
 from agenteval_action.reports import overview
@@ -24,7 +25,7 @@ def run_view(results: Results, links: Links) -> dict[str, Any]:
         "statusWords": _status_words(results),
         "statusCounts": results.counts,
         "violations": [violation.message for violation in results.violations if violation.kind == "suite"],
-        "weakenings": [violation.message for violation in results.violations if violation.kind == "weakening"],
+        "labelNeeded": any(violation.kind == "weakening" for violation in results.violations) and APPROVAL_LABEL,
         "undecided": [item.message for item in results.undecided if item.case is None],
         "changes": list(map(_change, changes)),
         "notes": [*results.warnings, *results.advice, *baseline_notes],

@@ -23,12 +23,12 @@ function drawOverview(run) {
   fill(
     $("#notices"),
     notice("The suite as a whole got worse", "bad", run.violations.map(prose)),
-    notice("Blocked until approved", "bad", run.weakenings.map(prose)),
     notice("Undecided", "unsure", run.undecided.map(prose)),
     notice(
       "Changes to the suite",
-      "fine",
+      run.labelNeeded ? "bad" : "fine",
       run.changes.map(([label, text]) => [label && el("strong", {}, label, ": "), prose(text)]),
+      run.labelNeeded && aside("If that is intended, a maintainer can add the ", code(run.labelNeeded), " label."),
     ),
     notice("In the baseline, but no longer in the suite", "fine", run.removed.map(code)),
     notice("Notes", "fine", run.notes.map(prose)),
@@ -45,10 +45,10 @@ function drawOverview(run) {
   );
 }
 
-function notice(title, tone, items) {
+function notice(title, tone, items, remedy) {
   if (!items.length) return null;
   const open = tone !== "fine" || items.length <= NOTICES_OPEN_UP_TO;
-  return fold([title, " ", quiet(number(items.length))], { class: `notice ${tone}`, open }, list(items));
+  return fold([title, " ", quiet(number(items.length))], { class: `notice ${tone}`, open }, list(items), remedy);
 }
 
 function metricTile({ name, mean, change, passing, pass_k }, trend) {
