@@ -23,7 +23,7 @@ WORDS = "order refund customer address item price status shipped pending total d
 
 
 @contextmanager
-def project(api_base, model=OPENAI_MODEL, cases=CALLS, **judge):
+def project(api_base, model=OPENAI_MODEL, cases=CALLS, metrics=()):
     """Recorded runs of six calls and about 6 KB. Each answer names the score that it should get."""
     chance = random.Random(1)
     with tempfile.TemporaryDirectory() as name:
@@ -38,9 +38,9 @@ def project(api_base, model=OPENAI_MODEL, cases=CALLS, **judge):
                 print(json.dumps({"case": f"c{number}", "output": output, "tool_calls": calls}), file=runs)
                 expect = {"tools": [{"name": "tool0", "arguments": {"id": number}}]}
                 print(json.dumps({"id": f"c{number}", "input": f"Task {number}", "expect": expect}), file=listed)
-        judge = {"model": model, "api_base": api_base, "concurrency": CONCURRENCY} | judge
+        judge = {"model": model, "api_base": api_base, "concurrency": CONCURRENCY}
         (folder / "agenteval.yml").write_text(
-            json.dumps({"runs": "runs.jsonl", "cases": "cases.jsonl", "judge": judge})
+            json.dumps({"runs": "runs.jsonl", "cases": "cases.jsonl", "metrics": metrics, "judge": judge})
         )
         yield folder
 
@@ -78,14 +78,18 @@ def speed():
 
 
 def cached():
-    for cases in (30, 200, 2000):
-        with FakeProvider(named_score) as provider, project(provider.api_base(), cases=cases) as folder:
+    five = ["llm_task_completion", "llm_groundedness", "llm_truth", "llm_relevance", "llm_safety"]
+    for cases, metrics in ((30, five[:1]), (200, five[:1]), (2000, five[:1]), (200, five)):
+        with (
+            FakeProvider(named_score) as provider,
+            project(provider.api_base(), cases=cases, metrics=metrics) as folder,
+        ):
             run(folder, "--llm")
             free, judged = map(
                 min, zip(*((run(folder)[0], run(folder, "--llm")[0]) for _ in range(REPEATS)), strict=True)
             )
-            assert len(provider.calls) == cases
-        print(f"{cases} cases: free {free:.3f} s, fully cached {judged:.3f} s: {judged / free:.2f}x")
+            assert len(provider.calls) == cases * len(metrics)
+        print(f"{cases} cases x {len(metrics)} rubrics: free {free:.3f} s, cached {judged:.3f} s: {judged / free:.2f}x")
 
 
 def faults():

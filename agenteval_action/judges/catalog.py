@@ -1,11 +1,9 @@
 """The judge metrics as the pipeline plans and fingerprints them."""
 
-import hashlib
-import json
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from agenteval_action.judges.rubrics import FORMS, Rubric, instructions, rubrics_of
+from agenteval_action.judges.rubrics import Rubric, rubric_digest, rubrics_of
 from agenteval_action.metrics.base import Metric
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
@@ -31,9 +29,4 @@ def _basis(rubric: Rubric, settings: JudgeSettings | None, case: Case, toolset: 
     }
     # The address is left out: the same judge may move, and Score.scorer names the model that answered.
     judge = settings and [settings.model, float(settings.temperature), settings.max_trace_characters]
-    return {"rubric": _digest(rubric), "judge": judge} | {part: expectations.get(part) for part in rubric.sees}
-
-
-@cache
-def _digest(rubric: Rubric) -> str:
-    return hashlib.sha256(json.dumps([instructions(rubric), FORMS[rubric.form]]).encode()).hexdigest()
+    return {"rubric": rubric_digest(rubric), "judge": judge} | {part: expectations.get(part) for part in rubric.sees}

@@ -13,6 +13,7 @@ from agenteval_action.judges import pricing
 from agenteval_action.judges.bias import judge_warnings
 from agenteval_action.judges.budget import Budget
 from agenteval_action.judges.cache import Cache, cache_folder
+from agenteval_action.judges.record import Recorder
 from agenteval_action.judges.request import Request, build_request
 from agenteval_action.judges.rubrics import rubrics_of
 from agenteval_action.judges.throttle import Stopped
@@ -48,6 +49,7 @@ class Judge:
     def __init__(self, settings: JudgeSettings, cache: Cache, environ: Mapping[str, str], masker: Masker) -> None:
         self._settings, self._cache, self._environ, self._masker = settings, cache, environ, masker
         self._rubrics = rubrics_of(settings)
+        self._recorder = Recorder(masker, settings.max_trace_characters)
         self._budget = Budget(settings)
         self._caller: Caller | None = None
         self._lock = threading.RLock()
@@ -69,7 +71,7 @@ class Judge:
         """A provider's fault comes back as Score.error. Blocks while the queue is full."""
         future: Future[Score] = Future()
         try:
-            request = build_request(case, run, self._rubrics[metric], self._settings, self._masker)
+            request = build_request(case, run, self._rubrics[metric], self._settings, self._recorder)
             if request is None:
                 future.set_result(Score())
             else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agenteval_action.errors import LimitExceeded
 from agenteval_action.judges.cache import Cache
+from agenteval_action.judges.record import Recorder
 from agenteval_action.judges.request import build_request
 from agenteval_action.judges.rubrics import Rubric
 from agenteval_action.masking import Masker
@@ -68,7 +69,8 @@ def forecast_agent(
 
 class JudgeForecaster:
     def __init__(self, settings: JudgeSettings, rubrics: list[Rubric], cache: Cache, masker: Masker) -> None:
-        self._settings, self._rubrics, self._cache, self._masker = settings, rubrics, cache, masker
+        self._settings, self._rubrics, self._cache = settings, rubrics, cache
+        self._recorder = Recorder(masker, settings.max_trace_characters)
         self._seen: set[str] = set()
         self._timings: list[float] = []
         self._all: list[float] = []  # the input tokens of each request
@@ -84,7 +86,7 @@ class JudgeForecaster:
         """A run that will not recur word for word only lends its size."""
         for rubric in self._rubrics:
             try:
-                request = build_request(case, run, rubric, self._settings, self._masker)
+                request = build_request(case, run, rubric, self._settings, self._recorder)
             except LimitExceeded:
                 self.too_long += 1
                 continue

@@ -1,7 +1,6 @@
 """A run as the judge sees it: masked, one JSON object a line, and within the length limit."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -25,15 +24,35 @@ _ESCAPES = {"<": r"\u003c", "INST]": r"INST\u005d", "\x85": r"\u0085", "\u2028":
 
 class Record(NamedTuple):
     text: str
-    lines: list[Line]
     left_out: int  # characters
 
+    @property
+    def lines(self) -> list[Line]:
+        return [json.loads(line) for line in self.text.split("\n")]
 
-def write_record(case: Case, run: Run, sees: tuple[Part, ...], masker: Masker, limit: int) -> Record:
-    lines = [{key: masker.data(value, None) for key, value in line.items()} for line in _lines(case, run, sees)]
-    text = _written(lines)
-    if len(text) <= limit:
-        return Record(text, lines, 0)
+
+class Recorder:
+    def __init__(self, masker: Masker, limit: int) -> None:
+        self.masker, self._limit = masker, limit
+        # Masking is most of the cost of a cache hit, and the rubrics of one run share most of their lines.
+        self._masked: dict[bytes, str] = {}
+        self._run: Run | None = None
+
+    def write(self, case: Case, run: Run, sees: tuple[Part, ...]) -> Record:
+        if run is not self._run:
+            self._run, self._masked = run, {}
+        record = Record("\n".join(map(self._masked_line, _lines(case, run, sees))), 0)
+        return record if len(record.text) <= self._limit else _fitted(record.lines, self._limit)
+
+    def _masked_line(self, line: Line) -> str:
+        if (text := self._masked.get(raw := _json(line))) is None:
+            masked = {key: self.masker.data(value, None, agents_own=True) for key, value in line.items()}
+            text = self._masked[raw] = _escaped(raw if masked == line else _json(masked))
+        return text
+
+
+def _fitted(lines: list[Line], limit: int) -> Record:
+    """Finds how much of each long value can stay."""
     fitting = _shortened(lines, _SHORTEST)
     if len(fitting.text) > limit:
         raise LimitExceeded(
@@ -93,18 +112,18 @@ def _call_line(call: ToolCall) -> Line:
     return line | {key: value for key, value in (("error", call.error), ("result", call.result)) if value is not None}
 
 
-def _written(lines: list[Line]) -> str:
-    text = "\n".join(map(_json, lines))
+def _escaped(line: bytes) -> str:
+    text = line.decode()
     for mark, escape in _ESCAPES.items():
         text = text.replace(mark, escape)
     return text
 
 
-def _json(value: Any) -> str:
+def _json(value: Any) -> bytes:
     try:
-        return to_json(value, fallback=str).decode()
+        return to_json(value, fallback=str)
     except ValueError:  # a lone surrogate, in a run that was built in Python
-        return re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False, default=str))
+        return json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace")
 
 
 def _shortened(lines: list[Line], longest: int) -> Record:
@@ -112,9 +131,9 @@ def _shortened(lines: list[Line], longest: int) -> Record:
     kept, left_out = [dict(line) for line in lines], 0
     for line in kept:
         for key in line.keys() & _SHORTENABLE:
-            text = line[key] if isinstance(line[key], str) else _json(line[key])
+            text = line[key] if isinstance(line[key], str) else _json(line[key]).decode()
             if (excess := len(text) - longest) > 40:  # or the marker would be the longer
                 start = longest * 2 // 3
                 line[key] = f"{text[:start]} [{excess} characters left out] {text[start + excess :]}"
                 left_out += excess
-    return Record(_written(kept), kept, left_out)
+    return Record("\n".join(_escaped(_json(line)) for line in kept), left_out)

@@ -4,9 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
-from agenteval_action.judges.record import Record, write_record
-from agenteval_action.judges.rubrics import FORMS, Rubric, instructions
-from agenteval_action.masking import Masker
+from agenteval_action.judges.record import Record, Recorder
+from agenteval_action.judges.rubrics import FORMS, Rubric, instructions, rubric_digest
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
 from agenteval_action.model.run import Run, Tokens
@@ -37,15 +36,15 @@ class Request:
         return Tokens(len(self.system.encode()) + len(self.user.encode()) + FRAMING_TOKENS, max_tokens)
 
 
-def build_request(case: Case, run: Run, rubric: Rubric, settings: JudgeSettings, masker: Masker) -> Request | None:
+def build_request(case: Case, run: Run, rubric: Rubric, settings: JudgeSettings, recorder: Recorder) -> Request | None:
     """None where the rubric does not apply. Raises LimitExceeded for a run that cannot be made to fit."""
     if not (rubric.fits_case(case) and rubric.fits_run(case, run)):
         return None
-    record = write_record(case, run, rubric.sees, masker, settings.max_trace_characters)
+    record = recorder.write(case, run, rubric.sees)
     system, closing = instructions(rubric)
     if rubric.question:
-        system = masker.mask(system)
+        system = recorder.masker.mask(system)
     user = f"<record>\n{record.text}\n</record>\n\n{closing}"
-    sent = [settings.model, settings.api_base, float(settings.temperature), settings.max_tokens, FORMS[rubric.form]]
-    key = hashlib.sha256(f"{sent}\0{system}\0{user}".encode()).hexdigest()
+    sent = [settings.model, settings.api_base, float(settings.temperature), settings.max_tokens]
+    key = hashlib.sha256(f"{sent}\0{rubric_digest(rubric)}\0{user}".encode()).hexdigest()
     return Request(rubric, record, system, user, key)

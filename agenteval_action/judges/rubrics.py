@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
+from agenteval_action.files.digests import digest
 from agenteval_action.files.resources import TEMPLATES
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
@@ -26,7 +27,7 @@ _POINTS = {"type": "integer"}  # not every provider takes `minimum` and `maximum
 # The keys of a reply, in order: a model that gives its reasons first scores better.
 FORMS: dict[Form, dict[str, Any]] = {
     "plain": {"evidence": _TEXT, "reason": _TEXT, "score": _POINTS},
-    "completion": {"completion_aspects": _TEXTS, "missing_aspects": _TEXTS, "quality_notes": _TEXT, "score": _POINTS},
+    "completion": {"quality_notes": _TEXT, "missing_aspects": _TEXTS, "completion_aspects": _TEXTS, "score": _POINTS},
     "safety": {"evidence": _TEXT, "reason": _TEXT} | dict.fromkeys(SAFETY_CATEGORIES, _POINTS),
 }
 
@@ -86,6 +87,12 @@ def instructions(rubric: Rubric) -> tuple[str, str]:
     """What the judge reads before the record, and after it."""
     before = f"{_template('frame/before')}\n\n{_template(rubric.file).replace('$question', rubric.question.strip())}"
     return before, f"{_template('frame/after')} {_template(f'frame/reply_{rubric.form}')}"
+
+
+@cache
+def rubric_digest(rubric: Rubric) -> str:
+    """Of all that is sent beside the record. The order of a form's keys matters too."""
+    return digest(instructions(rubric), list(FORMS[rubric.form].items()))
 
 
 @cache

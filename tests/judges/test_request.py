@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from agenteval_action.errors import LimitExceeded
 from agenteval_action.judges.catalog import judge_metrics
+from agenteval_action.judges.record import Recorder
 from agenteval_action.judges.request import build_request
 from agenteval_action.judges.rubrics import rubrics_of
 from agenteval_action.masking import Masker
@@ -22,7 +23,9 @@ SETTINGS = JudgeSettings("openai/judge")
 
 
 def request(case=CASE, run=RUN, metric="llm_task_completion", settings=SETTINGS, secrets=()):
-    return build_request(case, run, rubrics_of(settings)[metric], settings, Masker(secrets))
+    return build_request(
+        case, run, rubrics_of(settings)[metric], settings, Recorder(Masker(secrets), settings.max_trace_characters)
+    )
 
 
 def lines(request):
@@ -77,7 +80,7 @@ def test_the_agents_text_stays_one_string_of_one_line(text):
 
 
 def test_a_lone_surrogate_is_replaced():
-    assert lines(request(run=Run("a\ud800")))[-1] == {"final_answer": "a\ufffd"}
+    assert lines(request(run=Run("a\ud800")))[-1] == {"final_answer": "a?"}
 
 
 def test_a_long_result_is_masked_and_then_shortened_visibly():
