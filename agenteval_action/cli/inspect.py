@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -73,7 +73,7 @@ def _totals(found: Run) -> Iterator[str]:
         yield f"${found.cost_usd:.4f}"
 
 
-def _turns(found: Run) -> Iterator[list[Message | ToolCall]]:
+def _turns(found: Run) -> Iterator[Sequence[Message | ToolCall]]:
     placed: list[Message | ToolCall] = [*found.conversation, *(c for c in found.tool_calls if c.turn is not None)]
     placed.sort(key=lambda event: event.turn or 0)
     yield from (list(events) for _, events in groupby(placed, lambda event: event.turn))

@@ -91,9 +91,8 @@ class RunBuilder:
 
     def unasked(self, call_id: Any, name: Any) -> ToolCall:
         """The call for a result that none is waiting for: a long-running tool reports more than once."""
-        for earlier_id, call in reversed(self.calls):
-            if call_id and earlier_id == call_id:
-                return call
+        if call_id and (earlier := [call for earlier_id, call in self.calls if earlier_id == call_id]):
+            return earlier[-1]
         raise UnreadableTrace(
             f"the tool result `{call_id or name or 'with no id'}` answers no call",
             "Log the assistant message that made the call too; without it the call cannot be checked.",

@@ -13,9 +13,9 @@ DAMAGE = (AttributeError, LookupError, TypeError, ValueError, OverflowError, Rec
 _CALLS_KEY = (
     r"(?i)^((tool|function)s?[-_ ]?(calls?|called|uses?|used|invocations?)|(called|used)[-_ ]?tools)$|\.tool\.name$"
 )
-_CALL_TYPE = r"(?i)(tool|function|mcp)[-_ .]?(call|use|invocation|request|result|response)|^tool$"
+_CALL_TYPE = r"(?i)(tool|function|mcp)[-_ .]?(call|use|invocation|request|result|response)|^tool$|tool\.name$"
 _NOT_WHAT_HAPPENED = r"(?i)expect|reference|gold|ground|target|available|allowed|forbidden|defin|schema|choice|config"
-_TYPE_KEYS = ("type", "$type", "kind", "role", "event", "part_kind", "run_type")
+_TYPE_KEYS = ("type", "$type", "kind", "role", "event", "part_kind", "run_type", "key")
 _TOOL_KEYS = frozenset({"tool", "tool_name", "toolName", "function_name", "functionName"})
 _ARGUMENT_KEYS = frozenset({"arguments", "args", "tool_input", "toolInput", "tool_args"})
 _VAGUE_ARGUMENT_KEYS = _ARGUMENT_KEYS | {"input", "params", "parameters", "kwargs"}

@@ -172,13 +172,13 @@ def read(builder: RunBuilder, trace: Any) -> None:
             read(builder, node)
             understood = True
         elif not _is_bookkeeping(node):
-            raise _unknown_message(nodes, node)
+            raise _unknown_message(builder, nodes, node)
     if nodes and not understood:
-        raise unknown_format(nodes)
+        raise _unknown_message(builder, nodes, nodes[0])
 
 
-def _unknown_message(nodes: list[Any], node: Any) -> UnreadableTrace:
-    if not is_trace(nodes):
+def _unknown_message(builder: RunBuilder, nodes: list[Any], node: Any) -> UnreadableTrace:
+    if builder.turn < 0 and not is_trace(nodes):
         return unknown_format(nodes)
     error = unknown_format(node, f"message {nodes.index(node) + 1}")
     return UnreadableTrace(error.cause, "Log each message whole, with a role of system, user, assistant or tool.")

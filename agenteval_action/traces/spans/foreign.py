@@ -13,7 +13,7 @@ _HARMLESS_KEY = (
     r"(?i)^(code|faas|aws|db|rpc)\.|defin|choice|parallel|schema|count|token|request|prompt|input_mess|\.tools\."
 )
 _CALL_NAME = r"(?i)^tool[ :./]|\.tool$|tools?[ ._/-]?(call|use|exec|invo|run)|(call|exec\w*|run|invoke)[ ._-]?tool\b"
-_EMPTY = (None, "", "[]", "{}", "null", [], {}, 0)
+_EMPTY: tuple[object, ...] = (None, "", "[]", "{}", "null", [], {}, 0)
 
 
 def refuse_foreign_calls(kinds: dict[Span, Kind | None], called: set[str]) -> None:

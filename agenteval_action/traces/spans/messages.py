@@ -7,7 +7,7 @@ from agenteval_action.errors import UnreadableTrace
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt
 from agenteval_action.traces.spans.containers import Attributes, Span
-from agenteval_action.traces.unknown import DAMAGE
+from agenteval_action.traces.unknown import DAMAGE, refuse_calls
 from agenteval_action.traces.values import as_text, first, parsed
 
 _INPUT = ("gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "gen_ai.prompt")
@@ -46,8 +46,10 @@ def output_of(span: Span) -> Excerpt:
                 "Raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, or the limit of the tracing backend.",
             )
         excerpt.say("assistant", recorded)
-    elif formats.is_trace(recorded) or (recorded and isinstance(recorded, list)):
+    elif formats.is_trace(recorded):
         formats.read(excerpt, recorded)
+    else:
+        refuse_calls(recorded, f"the output of the span `{span.name}`")
     return excerpt
 
 

@@ -51,7 +51,7 @@ def innermost(spans: Iterable[Span], kinds: Kinds) -> list[Span]:
 
 def _is_second_view(earlier: Span, span: Span) -> bool:
     """A framework's instrumentation and a provider's may each record one model call, side by side."""
-    if span.end > earlier.end or span.name == earlier.name:
+    if span.end > earlier.end or span.name == earlier.name or earlier in span.ancestors():
         return False
     ids = [first(view.attributes, "gen_ai.response.id") for view in (earlier, span)]
     if all(ids):
