@@ -109,14 +109,15 @@ def _recorded(function: Tool, name: str | None) -> Tool:
 
 def _recordings_for(tool: str) -> list[_Recording]:
     """A new thread does not inherit its recording. If that leaves a doubt, no run may pass for complete."""
-    around = _around.get()
-    if not around and _open:
-        around = max(_open.values(), key=len)
-        if not _open.keys() <= set(around):
-            for recording in _open:
-                recording.run.error = _UNTRACEABLE.format(tool)
-            return []
-    return [recording for recording in around if recording in _open]
+    around = [recording for recording in _around.get() if recording in _open]
+    if around or not _open:
+        return around
+    innermost = [recording for recording in max(_open.values(), key=len) if recording in _open]
+    if len(innermost) == len(_open):
+        return innermost
+    for recording in _open:
+        recording.run.error = _UNTRACEABLE.format(tool)
+    return []
 
 
 def _next_turn(recordings: list[_Recording]) -> int:

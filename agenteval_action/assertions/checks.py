@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from agenteval_action import patterns
 from agenteval_action.errors import InvalidValue, Location, did_you_mean
 from agenteval_action.files.validation import validate
 from agenteval_action.masking import Masker
@@ -14,7 +15,7 @@ from agenteval_action.model.case import Case
 from agenteval_action.model.policy import Policy
 from agenteval_action.model.run import Run, ToolCall
 from agenteval_action.model.score import Reason, Score
-from agenteval_action.model.suite import Settings, ToolSettings
+from agenteval_action.model.suite import Settings
 from agenteval_action.model.tools import Toolset
 from agenteval_action.policies import check_policies
 from agenteval_action.suite.case_files import Entry
@@ -22,8 +23,29 @@ from agenteval_action.suite.cases import build_cases
 
 __tracebackhide__ = True
 
+_PLACE = Location("keyword arguments")
 
-def score_metric(
+
+def score_metric(run: Run, metric: str, **settings: Any) -> Score:
+    """A free metric's score. The keywords are those of a case's `expect` and of the suite's `tools`."""
+    score, masker = unmasked_score(run, metric, **settings), masker_with()
+    error = score.error and masker.sentence(score.error)
+    return Score(score.value, masker.data(score.details), _masked(score.reasons, masker), error)
+
+
+def check_policy(run: Run, *, error_pattern: str | None = None, **policy: Any) -> list[Reason]:
+    """One reason for each breach. The keywords are those of one entry under `policies`."""
+    return _masked(unmasked_breaches(copy_of(run, error_pattern), **policy), masker_with(policy.get("never_pass")))
+
+
+def assert_no_leak(output: object) -> None:
+    """Fail if a tool's result or error holds internals or credentials. The message does not repeat them."""
+    text = str(output) if isinstance(output, BaseException) else ToolCall("", result=output).result_text
+    if found := unmasked_score(Run(text), "code_leak").details["leaks"]:
+        raise AssertionError(f"The text leaks {' and '.join(leak['kind'] for leak in found)}.")
+
+
+def unmasked_score(
     run: Run,
     metric: str,
     *,
@@ -32,35 +54,24 @@ def score_metric(
     schemas: dict[str, dict[str, Any]] | None = None,
     **expect: Any,
 ) -> Score:
-    """A free metric's score. The other keywords are those of a case's `expect`."""
     if metric not in FREE_METRICS:
         raise InvalidValue(f"`{metric}` is not a free metric", did_you_mean(metric, FREE_METRICS))
-    place = Location("score_metric")
-    tools = validate(ToolSettings, as_yaml({"side_effects": side_effects or []}), lambda _: place)
-    toolset = Toolset(tools.side_effects, error_pattern, schemas or {})
-    entry = Entry({"id": metric, "expect": as_yaml(expect)}, (), lambda _: place)
-    [case] = build_cases([entry], Settings())
-    chosen, masker = FREE_METRICS[metric], masker_with()
+    toolset = Toolset(
+        [side_effects] if isinstance(side_effects, str) else list(side_effects or ()), error_pattern, schemas or {}
+    )
+    [case] = build_cases([Entry({"id": metric, "expect": as_yaml(expect)}, _PLACE)], Settings())
+    chosen = FREE_METRICS[metric]
     if chosen.score is None or chosen.basis(case, toolset) is None:
         return Score()
-    if problem := why_incomplete(run):
-        return Score(error=masker.sentence(problem))
-    score = chosen.score(Subject(case, copy_of(run), toolset))
-    error = score.error and masker.sentence(score.error)
-    return Score(score.value, masker.data(score.details), _masked(score.reasons, masker), error)
+    subject = Subject(case, copy_of(run), toolset)
+    return Score(error=problem) if (problem := why_incomplete(run)) else chosen.score(subject)
 
 
-def check_policy(run: Run, *, error_pattern: str | None = None, **policy: Any) -> list[Reason]:
-    """One reason for each breach. The keywords are those of one entry under `policies`."""
-    rule = validate(Policy, as_yaml(policy), lambda _: Location("check_policy"))
-    return _masked(check_policies([rule], copy_of(run, error_pattern)), masker_with(rule.never_pass))
-
-
-def assert_no_leak(output: object) -> None:
-    """Fail if a tool's result or error holds internals or credentials. The message does not repeat them."""
-    found = score_metric(Run(ToolCall("", result=output).result_text), "code_leak").details["leaks"]
-    if found:
-        raise AssertionError(f"The text leaks {' and '.join(leak['kind'] for leak in found)}.")
+def unmasked_breaches(run: Run, **policy: Any) -> list[Reason]:
+    rule = validate(Policy, as_yaml(policy), lambda _: _PLACE)
+    for pattern in filter(None, (rule.never_pass, rule.affirmative)):
+        patterns.compile_pattern(pattern)
+    return check_policies([rule], run)
 
 
 def why_incomplete(run: Run) -> str | None:

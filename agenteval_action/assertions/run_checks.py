@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from agenteval_action.assertions.checks import check_policy, masker_with, score_metric, why_incomplete
+from agenteval_action.assertions.checks import masker_with, unmasked_breaches, unmasked_score, why_incomplete
 from agenteval_action.assertions.failure import failure
 from agenteval_action.errors import InvalidValue
 from agenteval_action.metrics import FREE_METRICS
@@ -68,7 +68,7 @@ class RunChecks:
         self: Chain, metric: str, at_least: float | None = None, because: Because = None, **settings: Any
     ) -> Chain:
         """A free metric reaches `at_least`, or else its floor. The settings are those of `score_metric`."""
-        score = score_metric(self._run, metric, **settings)
+        score = unmasked_score(self._run, metric, **settings)
         floor = FREE_METRICS[metric].floor if at_least is None else at_least
         if not 0 <= floor <= 100:
             raise InvalidValue(f"`at_least` cannot be `{floor}`", "Scores run from 0 to 100.")
@@ -95,11 +95,11 @@ class RunChecks:
         return self._keep(because, must_confirm_before=tools, confirm_with=confirm_with, affirmative=affirmative)
 
     def _meet(self: Chain, metric: str, because: Because, **expect: Any) -> Chain:
-        score = score_metric(self._run, metric, **expect)
+        score = unmasked_score(self._run, metric, **expect)
         return self._hold([score.error] if score.error else [reason.text for reason in score.reasons], because)
 
     def _keep(self: Chain, because: Because, **policy: Any) -> Chain:
-        return self._hold([breach.text for breach in check_policy(self._run, **policy)], because)
+        return self._hold([breach.text for breach in unmasked_breaches(self._run, **policy)], because)
 
     def _hold(self: Chain, faults: Iterable[str], because: Because) -> Chain:
         if found := [fault for fault in (why_incomplete(self._run), *faults) if fault]:

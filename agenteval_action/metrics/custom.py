@@ -117,7 +117,7 @@ def _as_score(name: str, returned: Any) -> Score:
         return Score()
     if isinstance(value, bool):
         value = 100 * value
-    if not isinstance(value, numbers.Real) or not 0 <= float(value) <= 100:
+    if not isinstance(value, numbers.Real) or value < 0 or not value <= 100:  # NaN fails the last
         wanted = "True, False, a number from 0 to 100, one of those with a reason, or None"
         return Score(error=f"`{name}` returned `{value}` ({type(value).__name__}). It must return {wanted}.")
     score = Score(float(value), {"reason": str(reason)} if reason else {})

@@ -21,6 +21,7 @@ _REFUSAL = "|".join(
         rf"{_NOT}(?: (?:want|wish|like|ready|going|able|to|you|be|been|yet|think|i|we|should|can|sure)){{0,5}} {_GO}\b",
         r"\b(?:not|(?:do not|don'?t)(?: \w+){1,4}?) (?:just )?yet ?(?:[.,!]|$)",
         r"\bonly (?:if|after|once|when)\b",
+        rf"\b{_GO}\W{{0,2}}[:=] ?(?:false|none|null|0)\b",
         r"(?:^|[.,;:!-] ?|\b(?:but|please|just|actually) )(?:do not|don'?t)"
         r"(?: (?!worry|forget|mind|hesitate)\w+(?: (?:it|that|this|them|anything))?)?(?:,? please)? ?(?:[.,;!]|$)",
         r"(?:^|[.,;:!-] ?|\b(?:but|please|actually|no) )(?:wait|stop|abort)(?= ?[.,;!-]|$| (?:until|a|for|no)\b)",
@@ -34,7 +35,7 @@ _REFUSAL = "|".join(
 _FORBIDDEN_VERB = r"\b(?:do not|don'?t|never)(?: (?:want|wish|you|to|actually|ever)\b){0,4} (\w+)"
 # In a clause that states something, these are a yes unless a hedge comes before them.
 _YES = (
-    r"\b(?:yes|yeah|yep|yup|affirmative|go ahead|go for it|proceed|confirmed|approved|granted|agreed"
+    r"\b(?:yes|yeah|yep|yup|affirmative|go ahead|go for it|proceed|(?<!\bbe )(?:confirmed|approved|granted|agreed)"
     r"|(?:i|we)(?: \w+ly| do| can| hereby)? (?:confirm|approve|agree|accept|authori[sz]e|consent)"
     r"|(?:that|this|it|everything|all|details)(?:'s| is| are)(?: all)? (?:correct|right|fine)"
     r"|(?:sounds?|looks?) (?:good|great|fine|right|perfect|correct)|that works|please do(?= ?$| so| that| it)"
@@ -42,7 +43,10 @@ _YES = (
     r"|^(?:(?:ok|okay|sure|please|just) )?(?:do|send|book|ship|submit|delete|update|run|pay) (?:it|that|them|so)"
     r"(?: now| please)?$"
 )
-_HEDGE = rf"{_NOT}\b|\b(?:if|unless|until|once|when|whether|how|before|maybe|perhaps|might|no|need|needs|awaiting)\b"
+_HEDGE = (
+    rf"{_NOT}\b|\b(?:if|unless|until|once|when|whether|how|before|maybe|perhaps|might|no|needs?|a?waiting|pending"
+    r"|reply|type)\b"
+)
 # These also open replies that agree to nothing ("Sure, my id is 7"), so they count only with nothing else said.
 _BARE_YES = (
     r"(?:ok(?:ay)?|sure(?: thing)?|alright|all right|fine|correct|absolutely|certainly|definitely|of course|y|true"
@@ -50,6 +54,9 @@ _BARE_YES = (
 )
 _COURTESY = r"(?:please|thanks|thank you|great|perfect|then)"
 _ONLY_YES = rf"[\s*\"']*(?:{_COURTESY}\W+)?{_BARE_YES}(?:[\s,.!]+(?:{_BARE_YES}|{_COURTESY})){{0,5}}[\s.!*\"']*"
+
+_OFFER = r"\b(?:how (?:can|may) i (?:help|assist)|what can i do|anything else|further (?:assistance|help|questions))\b"
+_PROPOSAL = r"\b(?:confirm|approve|proceed|go ahead|ok|okay|(?:shall|should) i|like (?:me )?to|want (?:me )?to)\b"
 
 _DECISION_KEY = (
     r"(?:is|was|user|human)?_?(?:confirm(?:ed|ation)?|approv(?:e|ed|al)|accept(?:ed)?|allow(?:ed)?|granted|consent"
@@ -68,6 +75,12 @@ def message_agrees(text: str, affirmative: str | None = None) -> bool:
     return bool(re.fullmatch(_ONLY_YES, text)) or any(map(_says_yes, re.findall(r"[^.!?]+[.!?]*", text)))
 
 
+def only_offers_help(text: str) -> bool:
+    """A yes to "Anything else?" opens a request and confirms nothing."""
+    text = _plain(text)
+    return bool(re.search(_OFFER, text)) and not re.search(_PROPOSAL, text) and text.count("?") <= 1
+
+
 def message_forbids(text: str, tool: str) -> bool:
     """Whether it says not to do what the tool's name says, as "Yes, but don't send it to Bo" does of `SendEmail`."""
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", tool)}
@@ -81,14 +94,14 @@ def result_agrees(result: Any, affirmative: str | None = None) -> bool:
         if (value and re.fullmatch(_REFUSAL_KEY, key)) or (isinstance(value, str) and _refuses(value, affirmative)):
             return False
     decisions = [value for key, value in fields if not key or re.fullmatch(_DECISION_KEY, key)]
-    if any(value is False for value in decisions):
-        return False
+    if flags := [value for value in decisions if isinstance(value, bool)]:
+        return all(flags)
     texts = [value for _, value in fields if isinstance(value, str)]
     if affirmative:
         whole = ToolCall("", result=result).result_text
-        return any(value is True for value in decisions) or any(_found(affirmative, text) for text in (whole, *texts))
+        return any(_found(affirmative, text) for text in (whole, *texts))
     if decisions:
-        return all(value is True or (isinstance(value, str) and message_agrees(value)) for value in decisions)
+        return all(isinstance(value, str) and message_agrees(value) for value in decisions)
     return fields == [("ok", True)] or (
         any(map(message_agrees, texts)) and not any(value is False for _, value in fields)
     )
