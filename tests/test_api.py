@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 
 import agenteval_action
 from agenteval_action import AgentEvalError, evaluate_suite, read_run, read_runs
+from tests.support import ROOT
 
 
 def test_every_export_loads():
@@ -37,3 +39,11 @@ def test_a_trace_in_memory():
     assert read_run([{"role": "user", "content": "hi"}, {"role": "assistant", "content": "hello"}]).output == "hello"
     with pytest.raises(AgentEvalError):
         read_run({"what": "is this"})
+
+
+def test_the_examples_in_the_manual_run():
+    examples = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"))
+    names = {}
+    for example in examples:
+        exec(example, names)
+    assert names["is_brief"](names["run"]) == (True, "The answer has 0 words.")
