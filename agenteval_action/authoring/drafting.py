@@ -19,7 +19,7 @@ from agenteval_action.masking import Masker, shorten
 from agenteval_action.metrics import FREE_METRICS
 from agenteval_action.metrics.base import Subject
 from agenteval_action.model.case import Case
-from agenteval_action.model.figures import under
+from agenteval_action.model.figures import plural, under
 from agenteval_action.model.run import Run
 from agenteval_action.model.tools import Toolset
 from agenteval_action.traces import read_runs
@@ -114,13 +114,13 @@ def _gather(traces: Traces, habits: ToolHabits, candidates: list[Candidate]) -> 
 
 
 def _draft(pick: _Pick, expectation: Expectation, toolset: Toolset, scrubber: Scrubber, taken: set[str]) -> Draft:
-    source = expectation.model or pick.trials[0].run
+    source = (expectation.agreeing or expectation.sound or [pick.trials[0].run])[0]
     turns = [scrubber.text(turn) for turn in user_turns(source)]
     faults: Faults = {kind: why for trial in reversed(pick.trials) for kind, why in trial.faults.items()}
     case_id = _case_id(source.case, turns, scrubber, taken)
     case: dict[str, Any] = {"id": case_id, "tags": sorted(faults) or ["ordinary"]}
     if failing := _failing_trials(case_id, expectation.expect, pick.trials, toolset):
-        case["known_failure"] = f"{failing} of {len(pick.trials)} recorded runs failed when it was drafted"
+        case["known_failure"] = f"it failed {failing} of {plural(len(pick.trials), 'recorded run')} when drafted"
     if turns:
         case |= {"turns": turns} if len(turns) > 1 else {"input": turns[0]}
     case["expect"] = expectation.expect
@@ -173,14 +173,16 @@ def _notes(pick: _Pick, expectation: Expectation, scrubber: Scrubber) -> Iterato
                 yield f"Picked because {shorten(scrubber.text(why), _REASON_CHARACTERS)} ({place(run)})"
     if not told:
         yield "Picked as ordinary traffic, for coverage."
-    if expectation.model is None:
-        yield "TODO: no run of it is known to be sound. Say under `expect` what the agent should do."
+    sound, agreeing = expectation.sound, expectation.agreeing
+    if not sound:
+        yield "TODO: no run of it is known to be sound, so it only checks for the fault. Add what should happen."
+    elif not agreeing:
+        yield f"TODO: its runs made different changes. Put the right ones under `tools`; see {place(sound[0])}."
     elif len(pick.trials) == 1:
-        yield f"It expects what {place(expectation.model)} did."
+        yield f"It expects what {place(agreeing[0])} did."
     else:
-        doubt = "" if 2 * expectation.agreeing > len(pick.trials) else " TODO: check that this is the right outcome."
-        agreeing = f"{expectation.agreeing} of {len(pick.trials)} runs"
-        yield f"It expects what {agreeing} did, such as {place(expectation.model)}.{doubt}"
+        doubt = "" if len(agreeing) == len(pick.trials) else " TODO: check that this is the right outcome."
+        yield f"It expects what {len(agreeing)} of {len(pick.trials)} runs did, such as {place(agreeing[0])}.{doubt}"
 
 
 def _masked(run: Run, case_id: str, scrubber: Scrubber) -> Run:

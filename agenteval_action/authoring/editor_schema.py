@@ -14,7 +14,8 @@ from agenteval_action.model.judge import JudgeSettings, Prices
 from agenteval_action.model.stand_in import ModelSettings
 from agenteval_action.model.suite import GateSettings, Settings
 
-_METRIC = {"$ref": "#/$defs/metric"}
+# Besides ours: a rubric of the suite's own, and a custom metric as `module:function` or by its function's name.
+_METRIC = {"anyOf": [{"enum": [*FREE_METRICS, *judge_metrics(None)]}, {"type": "string", "pattern": "^(?!code_)|:"}]}
 _LISTS_OF_METRICS = {Settings: ("metrics", "skip_metrics")}
 _NUMBERS_BY_METRIC = {GateSettings: ("floor", "max_drop"), Case: ("floor",)}
 _READ_THE_ENVIRONMENT = (AgentSettings, ModelSettings, JudgeSettings, Prices)
@@ -23,15 +24,11 @@ _VARIABLE = {"type": "string", "pattern": r"\$\{[A-Za-z_]\w*\}"}
 
 def suite_schema() -> dict[str, Any]:
     generator = _Generator()
-    names = [*FREE_METRICS, *judge_metrics(None)]
-    # Besides ours: a rubric of the suite's own, and a custom metric as `module:function` or by its function's name.
-    metric = {"anyOf": [{"enum": names}, {"type": "string", "pattern": "^(?!code_)|:"}]}
     return {
         "$schema": generator.schema_dialect,
         **generator.generate(schema_for(Settings)),
         "title": "AgentEval suite",
         "description": "The cases, checks and gate for one agent.",
-        "$defs": {"metric": metric},
     }
 
 

@@ -12,12 +12,13 @@ from agenteval_action.authoring.privacy import Scrubber
 from agenteval_action.authoring.tool_habits import words_of
 from agenteval_action.files.digests import canonical
 from agenteval_action.model.run import Run, ToolCall
-from agenteval_action.model.tools import Toolset
+from agenteval_action.model.tools import Toolset, is_named
 
 _ANY = {"$any": True}
 _ANSWERS = {"must_contain": [{"$regex": r"\S"}]}
 _PRIVATE_NOTES = {"think", "thinking", "reflect", "scratchpad", "todo", "todos"}
 _NEW_EACH_TIME = r"idempotency|nonce|timestamp|(?:request|trace|correlation|session) id|(?:created|updated) at"
+_AGREED = 0.8  # a bare majority is not enough: a weak agent makes the same mistake in most of its trials
 _PROSE_WORDS = 5
 _LONGEST_VALUE = 100
 _DEEPEST = 20
@@ -35,8 +36,8 @@ class Trial(NamedTuple):
 
 class Expectation(NamedTuple):
     expect: dict[str, Any]
-    model: Run | None  # the sound run that it follows
-    agreeing: int
+    sound: list[Run]
+    agreeing: list[Run]  # the sound runs that made the same changes, if nearly all did
 
 
 class Expecter:
@@ -47,38 +48,45 @@ class Expecter:
         # A run that nobody rated is no better than one that did the same and got a complaint.
         rejected = {self._conduct(trial.run) for trial in trials if trial.complained_of}
         sound = [trial.run for trial in trials if not trial.faults and self._conduct(trial.run) not in rejected]
-        agreeing: list[Run] = []
-        if sound:
-            changes = [self._changes(run) for run in sound]
-            usual = Counter(changes).most_common(1)[0][0]
-            agreeing = [run for run, made in zip(sound, changes, strict=True) if made == usual]
+        changes = [self._changes(run) for run in sound]
+        votes = Counter(changes)
+        agreeing = [run for run, made in zip(sound, changes, strict=True) if votes[made] >= _AGREED * len(sound)]
         expect = self._like(agreeing) if agreeing else {}
-        expect |= self._unlike([trial for trial in trials if trial.faults], agreeing)
+        if sound and not expect:
+            expect = self._no_other_changes(sound)
+        expect |= self._unlike([trial for trial in trials if trial.faults], sound)
         if not expect.keys() - {"optimal_calls"}:  # this check applies even when the agent makes no call
             expect |= _ANSWERS
-        return Expectation(expect, agreeing[0] if agreeing else None, len(agreeing))
+        return Expectation(expect, sound, agreeing)
 
     def _like(self, runs: list[Run]) -> dict[str, Any]:
-        """Changes are expected in full. A read is expected once, with the arguments that the user gave."""
+        """Changes are expected in full. A read is expected with only the arguments that the user gave."""
         said = " ".join(user_turns(runs[0])).casefold()
-        tools: list[Any] = []
-        reads = set()
-        for call in runs[0].tool_calls:
-            arguments = self._arguments(call)
-            if not self._toolset.changes_the_world(call.name):
-                if call.name in reads or _PRIVATE_NOTES.intersection(words_of(call.name)):
-                    continue
-                reads.add(call.name)
-                arguments = {key: value for key, value in arguments.items() if _was_said(value, said)}
-                if not all(self._made(run, call.name, arguments) for run in runs):
-                    arguments = {}
-                if not all(self._made(run, call.name, arguments) for run in runs):
-                    continue
-            if self._scrubber.text(call.name) == call.name:
-                tools.append({"name": call.name, "arguments": arguments} if arguments else call.name)
-        if tools or not any(run.tool_calls for run in runs):
-            return {"tools": tools}
-        return {"forbidden_tools": list(self._toolset.side_effects)} if self._toolset.side_effects else {}
+        made = [[(call.name, self._arguments(call)) for call in run.tool_calls] for run in runs]
+
+        def made_by_all(tool: str, wanted: dict[str, Any]) -> bool:
+            return all(any(name == tool and wanted.items() <= got.items() for name, got in calls) for calls in made)
+
+        expected: list[tuple[str, dict[str, Any]]] = []
+        for name, arguments in made[0]:
+            if self._toolset.changes_the_world(name):
+                expected.append((name, arguments))
+            elif _PRIVATE_NOTES.isdisjoint(words_of(name)) and made_by_all(name, {}):
+                given = {key: value for key, value in arguments.items() if _was_said(value, said)}
+                given = given if made_by_all(name, given) else {}
+                if not any(tool == name and given.items() <= earlier.items() for tool, earlier in expected):
+                    expected.append((name, given))
+        tools = [
+            {"name": name, "arguments": arguments} if arguments else name
+            for name, arguments in expected
+            if self._scrubber.text(name) == name
+        ]
+        return {"tools": tools} if tools or not any(run.tool_calls for run in runs) else {}
+
+    def _no_other_changes(self, runs: list[Run]) -> dict[str, Any]:
+        called = {call.name for run in runs for call in run.tool_calls}
+        unused = [name for name in self._toolset.side_effects if not any(is_named(tool, [name]) for tool in called)]
+        return {"forbidden_tools": unused} if unused else {}
 
     def _unlike(self, bad: list[Trial], sound: list[Run]) -> dict[str, Any]:
         """Checks that the bad runs fail. A failed call needs none, as `code_tool_success` always applies."""
@@ -102,9 +110,6 @@ class Expecter:
 
     def _conduct(self, run: Run) -> tuple[str, ...]:
         return self._changes(run) or tuple(sorted({call.name for call in run.tool_calls}))
-
-    def _made(self, run: Run, tool: str, arguments: dict[str, Any]) -> bool:
-        return any(call.name == tool and arguments.items() <= self._arguments(call).items() for call in run.tool_calls)
 
     def _arguments(self, call: ToolCall) -> dict[str, Any]:
         return self._fields(call.arguments, 0) if isinstance(call.arguments, dict) else {}

@@ -1,6 +1,7 @@
 """The signs that a run went badly."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -93,12 +94,13 @@ def _loop_of(run: Run, longest_usual: int | None) -> str | None:
     if len(calls) < _REPEATS:
         return None
     names = Counter(call.name for call in calls)
-    repeats = Counter(
-        (call.name, canonical(call.arguments), call.result_text)
+    asked = [message.turn for message in run.conversation if message.role == "user"]
+    repeats = Counter(  # looking again after the user has spoken is no loop
+        (call.name, bisect(asked, call.turn or 0), canonical(call.arguments), call.result_text)
         for call in calls
         if names[call.name] >= _REPEATS and call.arguments is not None
     )
-    for (name, _, _), count in repeats.most_common(1):
+    for (name, *_), count in repeats.most_common(1):
         if count >= _REPEATS:
             return f"it called `{name}` {count} times with the same arguments and result"
     return None

@@ -14,7 +14,7 @@ EMAIL_MASK, PHONE_MASK, NUMBER_MASK = "[masked email]", "[masked phone]", "[mask
 _START, _END = r"(?<![0-9A-Za-z_])", r"(?![0-9A-Za-z_])"
 _GAP = r"[ .\u00a0\u2010-\u2015-]"
 _SHAPES = (
-    (EMAIL_MASK, r"[\w.%+'-]{1,64}(?:@|%40|\uff20)[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}\.[^\W\d_]{2,24}"),
+    (EMAIL_MASK, r"(?<![\w.%+'-])[\w.%+'-]+(?:@|%40|\uff20)[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}\.[^\W\d_]{2,24}"),
     (NUMBER_MASK, rf"{_START}(?:\d{{4}}(?:[ -]\d{{4}}){{3}}|\d{{3}}-\d\d-\d{{4}}){_END}"),  # payment card, US SSN
     (PHONE_MASK, rf"(?<![0-9])\+\d(?:(?:{_GAP}|[()/]){{0,2}}\d){{7,14}}"),
     (PHONE_MASK, rf"{_START}(?:1{_GAP}?)?\(\d{{2,5}}\){_GAP}?\d{{3,5}}{_GAP}?\d{{3,4}}{_END}"),
@@ -33,12 +33,10 @@ _NAMED_SECRET = (
     r"""["']?(?:\s{0,3}[:=]\s{0,3}|\s(?:is|to)\b:?\s(?=\S{0,60}[\d_@#$%*])|\s(?=\S{0,60}\d))["']?)"""
     r"""(?!\[masked)[^\s"']{3,}[^\s"'.,]"""
 )
-_LONG_NUMBER = (
-    rf"(?i)(#|\b(?:order|id|item|invoice|tracking|sku)\b[a-z :#]{{0,12}})?{_START}(?<!\d\.)(\d{{10,19}}){_END}"
-)
+_LONG_NUMBER = rf"(?i)(#|\b(?:order|id|item|invoice|tracking|sku)\b[a-z :#]{{0,12}})?{_START}(?<!\d\.)(?<!-\w{{4}}-)(\d{{10,19}}){_END}"
 _PRIVATE_KEYS = {
     PHONE_MASK: r"\b(?:(?:tele)?phone|phonenumber|mobile|msisdn|tel|fax)(?: (?:number|no|num))?s?$",
-    CREDENTIAL_MASK: r"\b(?:password|passwd|passcode|passphrase|pwd|pin|otp|cvv|cvc|secret|token|credential"
+    CREDENTIAL_MASK: r"\b(?:password|passwd|passcode|passphrase|pwd|pin|otp|cvv|cvc|secret|token(?!s)|credential"
     r"|authorization|apikey|(?:api|access|private|secret) key)s?$",
     NUMBER_MASK: r"\b(?:ssn|iban|card number)$",
 }

@@ -26,6 +26,7 @@ from agenteval_action.traces import run_to_json
 
 SUITE = Path("agenteval.yml")
 CASES, RUNS = Path("agenteval/cases"), Path("agenteval/runs")  # beside the suite
+SAMPLE_CASES, SAMPLE_RUNS = CASES / "sample.yml", RUNS / "sample.jsonl"
 WORKFLOWS = {Path(f".github/workflows/agenteval-{name}.yml"): f"{name}.yml" for name in ("pr", "nightly", "release")}
 
 
@@ -62,19 +63,21 @@ def write_cases(path: Path, drafts: Sequence[Draft]) -> None:
 
 
 def write_runs(path: Path, drafts: Sequence[Draft], fields: dict[str, str]) -> None:
-    """The suite's `fields` apply to every file of runs, so our keys go where those point."""
+    """The suite's `fields` apply to every file of runs, so each value also goes where those point."""
 
     def lines() -> Iterator[bytes]:
         for draft in drafts:
             for run in draft.runs:
-                record = {fields.get(name, name): value for name, value in run_to_json(run).items()}
+                record = run_to_json(run)
+                exchange = [{"role": "user", "content": run.input or ""}, {"role": "assistant", "content": run.output}]
+                record |= {path: exchange if name == "messages" else record.get(name) for name, path in fields.items()}
                 yield json.dumps(record, ensure_ascii=False).encode(errors="replace") + b"\n"
 
     write_atomically(path, lines())
 
 
 def write_sample() -> list[Path]:
-    files = {CASES / "sample.yml": "sample-cases.yml", RUNS / "sample.jsonl": "sample-runs.jsonl"}
+    files = {SAMPLE_CASES: "sample-cases.yml", SAMPLE_RUNS: "sample-runs.jsonl"}
     return [path for path, template in files.items() if _write_new(path, _template(template))]
 
 

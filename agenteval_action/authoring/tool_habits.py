@@ -9,8 +9,8 @@ from agenteval_action import patterns
 from agenteval_action.model.run import Run
 from agenteval_action.model.tools import Toolset
 
-_READS = """analyze browse calculate check compute count describe estimate fetch find get inspect is list load look lookup
-    preview query read retrieve search show summarize think validate verify view"""
+_READS = """analyze browse calculate check compute count describe estimate fetch find get inspect is list load
+    look lookup preview query read retrieve search show summarize think validate verify view"""
 _WRITES = """add append apply approve archive assign block book buy cancel change charge close commit create delete
     deploy disable drop edit enable escalate exchange forward grant insert install invite issue kill make mark merge
     modify move notify patch pay place post publish purchase push put refund register reject remove rename reply
@@ -37,7 +37,7 @@ _TOOLS_KEPT = 1000
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> list[str]:
-    """`send`, `email` for `sendEmail`, `SendEmail` and `mail.send_email`'s tail alike."""
+    """The same words for `sendEmail`, `SendEmail` and `send_email`."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 

@@ -21,7 +21,7 @@ class _Dumper(yaml.SafeDumper):
 
 def _text(dumper: _Dumper, text: str) -> yaml.Node:
     # PyYAML would leave `1e3` bare, which we read as a number, and would fold line breaks.
-    as_it_is = text.isprintable() and isinstance(plain_scalar(text), str)
+    as_it_is = text.isprintable() and not text.isdigit() and isinstance(plain_scalar(text), str)
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, None if as_it_is and "'" not in text else '"')
 
 

@@ -129,6 +129,10 @@ def _join_suite(suite: Suite, out: Path, traces: Traces, drafting: Drafting, cop
     for key in ("side_effects", "error_pattern"):
         if (guess := getattr(drafting.toolset, key)) and not getattr(suite.toolset, key):
             yield f"Under `tools` in {name}, these traces call for {key}: {inline(guess)}"
+    if traces.fields != runs.fields:
+        yield f"Under `runs` in {name}, scoring the traces themselves calls for fields: {inline(traces.fields)}"
+    if project.exists(sample := suite.root / project.SAMPLE_CASES):
+        yield f"Delete the sample: {shown(sample)} and {shown(suite.root / project.SAMPLE_RUNS)}"
     yield "Score them: agenteval run" + ("" if suite.path == project.SUITE else f" {shlex.quote(name)}")
 
 

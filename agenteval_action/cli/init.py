@@ -54,7 +54,7 @@ def _from_nothing() -> list[str]:
     say(f"Wrote {shown(path)}" for path in [project.SUITE, *written])
     if drafted:
         return [_RUN, _CONNECT]
-    own_cases = f"Replace {shown(project.CASES)}/sample.yml with your own cases, or draft some: agenteval cases TRACES"
+    own_cases = f"Replace {shown(project.SAMPLE_CASES)} with your own cases, or draft some: agenteval cases TRACES"
     return ["Score the sample: agenteval run", _CONNECT, own_cases]
 
 
@@ -66,7 +66,7 @@ def _from_traces(args: argparse.Namespace, sources: list[str], environ: Mapping[
     written = [project.SUITE]
     if existing:  # from `agenteval cases`, which left copies of their runs
         same_cases = {draft.case["id"] for draft in drafting.drafts} == {case.id for case in existing}
-        as_they_are = as_they_are and (not project.exists(project.RUNS) or same_cases)
+        as_they_are = (as_they_are and same_cases) or not project.exists(project.RUNS)
         say([f"Kept the cases in {shown(project.CASES)}/"])
     else:
         project.write_cases(cases := project.CASES / f"{stem}.yml", drafting.drafts)
