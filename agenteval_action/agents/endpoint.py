@@ -1,8 +1,12 @@
 """An agent behind a URL: one POST a turn."""
 
 import threading
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
 
 import requests
+from requests.adapters import HTTPAdapter
 
 from agenteval_action.agents.driver import (
     REPLY_BYTES,
@@ -14,6 +18,7 @@ from agenteval_action.agents.driver import (
     Watch,
     in_background,
 )
+from agenteval_action.errors import InvalidValue
 from agenteval_action.model.agent import HttpSettings
 
 _CONNECT_SECONDS = 10
@@ -21,11 +26,15 @@ _CONNECT_SECONDS = 10
 
 class EndpointDriver:
     def __init__(self, settings: HttpSettings, timeout: float) -> None:
-        self._url = settings.url
-        self._headers = {"Content-Type": "application/json", **settings.headers}
+        headers = {"Content-Type": "application/json", "Accept": "*/*", "Connection": "close", **settings.headers}
+        try:
+            self._template = requests.Request("POST", settings.url, headers).prepare()
+        except ValueError:
+            raise InvalidValue("`agent.http.url` is not an HTTP address", "Check its host name.") from None
         self._timeout = min(timeout, threading.TIMEOUT_MAX / 2)
         # Proxies and certificates are looked up once: it takes longer than a request on loopback.
-        self._options = requests.Session().merge_environment_settings(self._url, {}, True, None, None)
+        session = requests.Session()
+        self._options: Mapping[str, Any] = session.merge_environment_settings(settings.url, {}, True, None, None)
         self._reached = False
         self._unreachable: str | None = None
 
@@ -60,14 +69,14 @@ class EndpointDriver:
         """No connection outlives its turn."""
 
     def _post(self, body: bytes, abandoned: threading.Event) -> Reply:
-        # A session a request: no cookie passes between cases, and no idle connection is closed under us.
-        with requests.Session() as session:
-            session.trust_env = False  # or ~/.netrc would replace the Authorization header
-            timeouts = (min(_CONNECT_SECONDS, self._timeout * 0.8), self._timeout + 1)
+        post = self._template.copy()
+        post.prepare_body(body, None)
+        timeouts = (min(_CONNECT_SECONDS, self._timeout * 0.8), self._timeout + 1)
+        # A new connection each time: an idle one could be closed under us, and a POST is not safe to send again.
+        # A session would be slower, carry cookies between cases and let ~/.netrc replace our headers.
+        with closing(HTTPAdapter()) as adapter:
             try:
-                response = session.post(
-                    self._url, body, headers=self._headers, timeout=timeouts, allow_redirects=False, **self._options
-                )
+                response = adapter.send(post, timeout=timeouts, **self._options)
             except requests.ConnectTimeout:
                 self._unreachable = f"the agent's server accepted no connection within {timeouts[0]:g} s"
                 raise AgentFailure(self._unreachable) from None

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from agenteval_action.errors import InvalidValue
 from agenteval_action.model.agent import HttpSettings
 
 
@@ -69,6 +70,11 @@ def test_a_refusal_does_not_repeat_the_url(project):
         closed.bind(("127.0.0.1", 0))
         (run,) = project.run("hi", http=HttpSettings(f"http://127.0.0.1:{closed.getsockname()[1]}/?key=abc"))
     assert "refused" in run.error and "abc" not in run.error
+
+
+def test_a_host_name_that_cannot_be_sent_is_a_mistake_in_the_settings(project):
+    with pytest.raises(InvalidValue):
+        project.run("hi", http=HttpSettings("http://*.localhost/"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="a full backlog drops connections only on Linux")

@@ -189,3 +189,22 @@ def test_a_framework_result_from_an_interpreter_with_nothing_of_ours(project, sd
         assert run.error is None
         assert [(call.name, call.result) for call in run.tool_calls] == [("weather", "sunny")]
         assert [message.role for message in run.conversation] == ["user", "assistant"] * 2
+
+
+@pytest.mark.sdk
+def test_a_graph_that_returns_its_whole_thread_is_counted_once(project, sdk_python):
+    project.write("""
+        from langchain_core.messages import AIMessage, ToolMessage
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, MessagesState, StateGraph
+        usage = {"input_tokens": 10, "output_tokens": 1, "total_tokens": 11}
+        def work(state):
+            call = AIMessage("", tool_calls=[{"name": "look", "args": {}, "id": "1"}], usage_metadata=usage)
+            return {"messages": [call, ToolMessage("found", tool_call_id="1"), AIMessage("Done", usage_metadata=usage)]}
+        graph = StateGraph(MessagesState).add_node(work).add_edge(START, "work").compile(InMemorySaver())
+        def answer(question, conversation):
+            return graph.invoke({"messages": [("user", question)]}, {"configurable": {"thread_id": conversation}})
+    """)
+    project.environ["LANGSMITH_TRACING"] = "false"
+    (run,) = project.run(["yes"] * 3, python=TARGET, interpreter=str(sdk_python))
+    assert (run.error, [call.turn for call in run.tool_calls], run.tokens.total) == (None, [1, 4, 7], 66)
