@@ -6,7 +6,15 @@ from typing import Any, Literal
 from agenteval_action import limits
 from agenteval_action.errors import LimitExceeded, UnreadableTrace
 from agenteval_action.model.run import Message, Run, Tokens, ToolCall
-from agenteval_action.traces.values import amount, as_text, model_in, parse_arguments, tokens_in, total_tokens
+from agenteval_action.traces.values import (
+    ACCOUNTING_KEYS,
+    amount,
+    as_text,
+    model_in,
+    parse_arguments,
+    tokens_in,
+    total_tokens,
+)
 
 Role = Literal["system", "user", "assistant"]
 
@@ -106,6 +114,8 @@ class RunBuilder:
 
     def account(self, reply: Mapping[str, Any], reply_id: Any = None) -> None:
         """Note a model reply's tokens and model. A reply that is logged in pieces repeats its id, and counts once."""
+        if ACCOUNTING_KEYS.isdisjoint(reply):
+            return
         if tokens := tokens_in(reply):
             self.usage[reply_id or len(self.usage)] = tokens
         self.run.model = self.run.model or model_in(reply)

@@ -65,7 +65,7 @@ _CONVERTED: dict[str, Callable[[Any], Any]] = {
     "stale": lambda stale: stale if isinstance(stale, str) else None,
     "mode": lambda mode: _MODES.get(str(mode), "live"),
 }
-_RECORD_KEY = r"(?i)tool|step|trace|traj|event|history|span|calls"
+_RECORD_KEY = r"(?i)tool|step|trace|traj|event|history|span|calls|observ|child|item|turn|log"
 _SHARED_KEYS = ("conversation", "context")
 OWN_KEYS = frozenset({*fields_of(_Checked), *_CONVERTED})
 

@@ -7,6 +7,8 @@ from agenteval_action.model.run import Run
 from agenteval_action.traces import formats, spans
 from agenteval_action.traces.builder import RunBuilder
 from agenteval_action.traces.fields import Fields, follow, mapped
+from agenteval_action.traces.formats.plain_chat import read_plain_chat
+from agenteval_action.traces.formats.recognition import format_of, is_trace
 from agenteval_action.traces.native import apply_own_keys, refuse_misplaced_keys, refuse_misspelt_output
 from agenteval_action.traces.unknown import DAMAGE, damaged, refuse_calls, unknown_format
 from agenteval_action.traces.values import ACCOUNTING_KEYS, as_text, model_in, tokens_in
@@ -47,7 +49,7 @@ def _read(record: Any, location: Location, fields: Fields) -> Run:
     if messages == []:
         run = Run(error="the run has no messages")
         del own["messages"]
-    elif messages is not None or (not is_own_form(own) and formats.reader_of(own)):
+    elif messages is not None or (not is_own_form(own) and format_of(own)):
         run = _read_trace(own, record, fields)
     else:
         run = _begin_own_form(own)
@@ -60,7 +62,7 @@ def _begin_own_form(own: dict[str, Any]) -> Run:
     if not own.get("error"):
         if own.get("output") is None and own.get("tool_calls") is None:
             error = unknown_format(own)
-            if key := next((key for key, value in own.items() if formats.is_trace(value)), None):
+            if key := next((key for key, value in own.items() if is_trace(value)), None):
                 error.remedy = f"If the messages are in `{key}`, say so: `fields: {{messages: {key}}}` under `runs`."
                 error.remedy += f" For `inspect`, add `--messages {key}`."
             raise error
@@ -74,19 +76,25 @@ def _begin_own_form(own: dict[str, Any]) -> Run:
 
 def _read_trace(own: dict[str, Any], record: Any, fields: Fields) -> Run:
     """Reads the trace, and takes the keys that held it out of `own`."""
-    builder = RunBuilder()
-    if own.get("messages") is not None and ("messages" in fields or formats.is_only_messages(own)):
-        formats.read(builder, own.pop("messages"))
+    only_messages = own.get("messages") is not None and ("messages" in fields or formats.is_only_messages(own))
+    if only_messages and (run := read_plain_chat(own["messages"])):
+        del own["messages"]
     else:
-        for key in formats.read_record(builder, own):
-            del own[key]
-    run = builder.finish()
+        builder = RunBuilder()
+        if only_messages:
+            formats.read(builder, own.pop("messages"))
+        else:
+            for key in formats.read_record(builder, own):
+                del own[key]
+        run = builder.finish()
+        if not builder.replied and own.get("output") is None and not own.get("tool_calls"):
+            run.error = run.error or _NO_REPLY
     path = fields.get("messages", "")
     while path := path.rpartition(".")[0]:
         _take_from_wrapper(run, follow(record, path))
     if "messages" in fields:
         _take_from_wrapper(run, record)
-        if "output" not in fields and formats.is_trace(own.get("output")):
+        if "output" not in fields and is_trace(own.get("output")):
             del own["output"]
     if run.input and "input" not in fields and not isinstance(own.get("input", ""), str):
         del own["input"]  # the request, whose text the trace has given
@@ -96,8 +104,6 @@ def _read_trace(own: dict[str, Any], record: Any, fields: Fields) -> Run:
         run.output = as_text(own["structured_response"]) or run.output
     if not run.tool_calls and own.get("tool_calls") is None:
         refuse_misplaced_keys(own, has_trace=True)
-    if not builder.replied and own.get("output") is None and not own.get("tool_calls"):
-        run.error = run.error or _NO_REPLY
     return run
 
 
@@ -119,7 +125,7 @@ def _take_totals(run: Run, wrapper: dict[str, Any]) -> None:
 def _read_spans(value: Any, own: dict[str, Any], location: Location, fields: Fields) -> Run:
     from agenteval_action.traces.spans import containers, timeline
 
-    run = timeline.read_trace(list(containers.spans_in(value)), location, fields)
+    run = timeline.read_trace(containers.spans_in(value), location, fields)
     if run is None:
         raise UnreadableTrace(*spans.NO_AGENT_SPANS)
     if own.get("output") and run.error == timeline.NO_CONTENT:

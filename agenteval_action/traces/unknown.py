@@ -50,8 +50,9 @@ def holds_calls(value: Any) -> bool:
         return any(holds_calls(item) for item in value)
     if not isinstance(value, dict):
         return False
-    if any(isinstance(kind := value.get(key), str) and _matches(_CALL_TYPE, kind[:60]) for key in _TYPE_KEYS):
-        return True
+    for key in value.keys() & _TYPE_KEYS:
+        if isinstance(kind := value[key], str) and _matches(_CALL_TYPE, kind[:60]):
+            return True
     if "name" in value and not _ARGUMENT_KEYS.isdisjoint(value):
         return True
     if not _TOOL_KEYS.isdisjoint(value) and not _VAGUE_ARGUMENT_KEYS.isdisjoint(value):
@@ -63,7 +64,9 @@ def key_with_calls(holder: Mapping[str, Any], *, deep: bool = True) -> str | Non
     for key, value in holder.items():
         if not value or not isinstance(value, list | dict | str):
             continue
-        if _matches(_CALLS_KEY, key) or (deep and tells_what_happened(key) and holds_calls(value)):
+        if _matches(_CALLS_KEY, key) or (
+            deep and type(value) is not str and tells_what_happened(key) and holds_calls(value)
+        ):
             return key
     return None
 

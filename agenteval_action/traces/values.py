@@ -23,8 +23,8 @@ ACCOUNTING_KEYS = frozenset(_USAGE_KEYS + _MODEL_KEYS)
 def first(mapping: Mapping[str, Any], *keys: str) -> Any:
     """The value under the first of these keys that has one."""
     for key in keys:
-        if (value := mapping.get(key)) is not None:
-            return value
+        if key in mapping and mapping[key] is not None:
+            return mapping[key]
     return None
 
 
@@ -105,9 +105,12 @@ def tokens_in(holder: Mapping[str, Any]) -> Tokens | None:
 
 
 def model_in(holder: Mapping[str, Any]) -> str | None:
-    return next((name for key in _MODEL_KEYS if isinstance(name := holder.get(key), str) and name), None)
+    name = first(holder, *_MODEL_KEYS)
+    return name if isinstance(name, str) else None
 
 
 def total_tokens(counts: Iterable[Tokens | None]) -> Tokens | None:
-    known = [tokens for tokens in counts if tokens]
-    return Tokens(sum(tokens.input for tokens in known), sum(tokens.output for tokens in known)) if known else None
+    total = None
+    for tokens in filter(None, counts):
+        total = Tokens(total.input + tokens.input, total.output + tokens.output) if total else tokens
+    return total

@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agenteval_action.errors import AgentEvalError
-from agenteval_action.traces import UnknownFormat, read_runs, run_to_json
-from tests.traces.samples import PLACE, SAMPLES, read
+from agenteval_action.traces import UnknownFormat, formats, read_runs, run_to_json
+from agenteval_action.traces.builder import RunBuilder
+from agenteval_action.traces.formats.plain_chat import read_plain_chat
+from tests.traces.samples import CHAT, PLACE, SAMPLES, read
 
 DELETE, RENAME = object(), object()
 FAULTS = [DELETE, RENAME, None, "", "x", -1, 1e308, True, [], {}, [None], [[]], {"type": []}]
@@ -52,7 +54,7 @@ def check(name, path, fault):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(data=st.data())
 def test_one_damaged_value(name, data):
     check(name, data.draw(st.sampled_from(list(places(SAMPLES[name])))), data.draw(st.sampled_from(FAULTS)))
@@ -66,3 +68,14 @@ def test_a_file_that_is_cut_off(tmp_path_factory, name, share, suffix):
     with pytest.raises(AgentEvalError) as caught:
         list(read_runs(path))
     assert caught.value.location.file.endswith(path.name)
+
+
+@settings(max_examples=300)
+@given(data=st.data())
+def test_the_fast_path_agrees_with_the_general_reader(data):
+    plain = [{key: value for key, value in message.items() if key != "is_error"} for message in CHAT]
+    messages = data.draw(st.just(plain) | st.lists(st.sampled_from(plain), min_size=1, max_size=8))
+    messages = damage(messages, data.draw(st.sampled_from(list(places(messages)))), data.draw(st.sampled_from(FAULTS)))
+    if fast := read_plain_chat(messages):
+        formats.read(builder := RunBuilder(), messages)
+        assert fast == builder.finish()

@@ -13,6 +13,7 @@ from tests.traces.samples import ANSWER, CHAT, QUESTION, SAMPLES, assert_is_the_
 
 ASK = {"role": "user", "content": QUESTION}
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10}
+PLAIN_CHAT = [{key: value for key, value in message.items() if key != "is_error"} for message in CHAT]
 
 
 def completion(message):
@@ -205,6 +206,7 @@ def test_other_json_is_no_trace(value):
         [ASK, {"role": "assistant", "content": [{"type": "toolCall", "name": "f"}]}],
         [ASK, {"role": "robot", "content": "ok"}],
         [ASK, CHAT[2]],
+        {"input": [ASK], "output": CHAT[-1], "observations": [{"type": "TOOL", "name": "f"}]},
     ],
 )
 def test_calls_that_cannot_be_read_are_never_no_calls(value):
@@ -237,8 +239,8 @@ def test_what_the_stand_in_adds_survives_a_round_trip():
 def test_chat_messages_import_no_other_reader():
     code = (
         "import sys; from agenteval_action.traces import read_run;"
-        f"read_run({{'messages': {CHAT!r}}}, None); print(*sys.modules)"
+        f"read_run({{'messages': {PLAIN_CHAT!r}}}, None); print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     readers = {name.rpartition(".")[2] for name in loaded if ".formats." in name or ".spans." in name}
-    assert readers == {"openai_chat", "parts"}
+    assert readers == {"recognition", "plain_chat"}

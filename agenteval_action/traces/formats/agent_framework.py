@@ -5,7 +5,7 @@ from typing import cast
 
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import ROLES, Node
+from agenteval_action.traces.formats.recognition import ROLES, Node
 from agenteval_action.traces.unknown import refuse_calls
 from agenteval_action.traces.values import as_text, first, result_of
 

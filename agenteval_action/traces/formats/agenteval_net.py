@@ -2,7 +2,7 @@
 
 from agenteval_action.model.run import ToolCall
 from agenteval_action.traces.builder import RunBuilder
-from agenteval_action.traces.formats import Node
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.values import amount, as_text, first, parse_arguments, tokens_of
 
 _TYPES = ("request", "response", "toolcall", "streamchunk")

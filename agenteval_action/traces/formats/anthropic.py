@@ -1,7 +1,7 @@
 """Anthropic Messages: the blocks for client, server and MCP tools."""
 
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import Node
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.values import result_of
 
 

@@ -1,8 +1,8 @@
 """The Agent Trajectory Interchange Format."""
 
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import Node
 from agenteval_action.traces.formats.parts import read_content
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.values import amount, first, result_of, tokens_of
 
 _ROLES: dict[str, Role] = {"system": "system", "user": "user", "agent": "assistant"}

@@ -1,8 +1,8 @@
 """Amazon Bedrock Converse content blocks."""
 
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import Node
 from agenteval_action.traces.formats.parts import read_content
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.values import result_of
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt, RunBuilder
-from agenteval_action.traces.formats import REPLY_KEYS, REQUEST_KEYS, Node, is_trace
+from agenteval_action.traces.formats.recognition import REPLY_KEYS, REQUEST_KEYS, Node, is_trace
 from agenteval_action.traces.unknown import refuse_calls
 from agenteval_action.traces.values import as_text, first
 

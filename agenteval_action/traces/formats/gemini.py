@@ -2,8 +2,8 @@
 
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import GEMINI_HISTORY, Node
 from agenteval_action.traces.formats.parts import read_content
+from agenteval_action.traces.formats.recognition import GEMINI_HISTORY, Node
 from agenteval_action.traces.values import amount, as_text, first, reports_failure
 
 _CODE_TOOL = "code_execution"

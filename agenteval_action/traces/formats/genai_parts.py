@@ -1,7 +1,7 @@
 """The provider-neutral call parts of OpenTelemetry's GenAI messages and of LangChain's standard content blocks."""
 
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import Node
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.values import first, result_of
 
 

@@ -1,7 +1,8 @@
 """LangChain and LangGraph messages, from `model_dump`, `messages_to_dict` or `dumpd`, and AgentExecutor's steps."""
 
 from agenteval_action.traces.builder import RunBuilder
-from agenteval_action.traces.formats import ROLES, Node, openai_chat
+from agenteval_action.traces.formats import openai_chat
+from agenteval_action.traces.formats.recognition import ROLES, Node
 from agenteval_action.traces.values import first, model_in
 
 _STRUCTURED_ANSWER = "Returning structured response:"

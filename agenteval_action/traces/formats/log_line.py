@@ -2,11 +2,11 @@
 
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import RunBuilder
-from agenteval_action.traces.formats import Node
+from agenteval_action.traces.formats.recognition import LOG_LINE_KEYS, Node, is_trace
 
 
 def read(builder: RunBuilder, entry: Node) -> None:
-    message = next(entry[key] for key in ("message", "payload", "raw_item") if formats.is_trace(entry.get(key)))
+    message = next(entry[key] for key in LOG_LINE_KEYS if is_trace(entry.get(key)))
     said = len(builder.run.conversation)
     formats.read(builder, message)
     # What a sub-agent is told and says never reaches the user. Its calls are the run's all the same.

@@ -3,32 +3,13 @@
 from typing import Any, cast
 
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import ROLES, Node, reader
+from agenteval_action.traces.formats import reader
 from agenteval_action.traces.formats.parts import holds_results, read_content
+from agenteval_action.traces.formats.recognition import ROLES, Node
 from agenteval_action.traces.unknown import refuse_calls
 from agenteval_action.traces.values import as_text, first, parsed, result_of
 
-_READ_KEYS = ("role", "content", "parts", "tool_calls", "toolCalls")
-_TEXT_OR_NONE = (str, type(None))
-
-
-def read_plain(builder: RunBuilder, message: Node) -> bool:
-    """The fast path, for a message with OpenAI's keys alone. False if it needs `read` after all."""
-    role, content = message.get("role"), message.get("content")
-    if role == "tool" and type(content) is str:
-        builder.answer(content, message.get("tool_call_id"), message.get("name"))
-        return True
-    calls = message.get("tool_calls")
-    if not (type(content) in _TEXT_OR_NONE if type(calls) is list else calls is None and type(content) is str):
-        return False
-    if (role != "assistant" and role != "user") or message.get("refusal"):
-        return False
-    builder.begin(role)
-    if content:
-        builder.say(role, content)
-    for call in calls or ():
-        _read_call(builder, call, role == "user")
-    return True
+_READ_KEYS = frozenset({"role", "content", "parts", "tool_calls", "toolCalls"})
 
 
 def read(builder: RunBuilder, message: Node) -> None:
@@ -46,13 +27,13 @@ def read(builder: RunBuilder, message: Node) -> None:
     goes_on = reply_id == builder.reply_id if reply_id else message.get("type") == "message"
     builder.begin(role, same_turn=goes_on and role == "assistant")
     builder.reply_id = reply_id
-    calls = parsed(first(message, "tool_calls", "toolCalls"))
-    calls = calls or ([call] if (call := message.get("function_call")) else [])
+    calls = message.get("tool_calls") or message.get("toolCalls")
+    calls = parsed(calls) if calls else [call] if (call := message.get("function_call")) else []
     before = len(builder.calls)
-    read_content(builder, role, _without_repeats(content, calls) or message.get("refusal"))
+    read_content(builder, role, (_without_repeats(content, calls) if calls else content) or message.get("refusal"))
     for call in calls:
         _read_call(builder, call, role == "user")
-    if role != "assistant":
+    if role != "assistant" or _READ_KEYS.issuperset(message):
         return
     if len(builder.calls) == before:
         for invocation in message.get("toolInvocations") or ():
@@ -89,7 +70,7 @@ def _read_result(builder: RunBuilder, message: Node, content: Any) -> None:
 
 def _without_repeats(content: Any, calls: list[Node]) -> Any:
     """LangChain and gateways keep a provider's own blocks beside the calls that they made of them."""
-    if not calls or not isinstance(content, list):
+    if not isinstance(content, list):
         return content
     names = [(call["function"] if isinstance(call.get("function"), dict) else call).get("name") for call in calls]
     return [part for part in content if not isinstance(part, dict) or part.get("name", ()) not in names]

@@ -1,7 +1,7 @@
 """OpenAI Responses items, which the OpenAI Agents SDK keeps too. Its messages are read as chat messages."""
 
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import Node
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.values import as_text, first, result_of
 
 # The Agents SDK has no flag: it hands the model this text in place of an exception.

@@ -3,7 +3,8 @@
 from typing import Any
 
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import Node, reader
+from agenteval_action.traces.formats import reader
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.unknown import refuse_calls
 from agenteval_action.traces.values import first
 
@@ -48,7 +49,10 @@ def holds_results(content: Any) -> bool:
 
 def _module_for(kind: str | None, part: Node) -> str | None:
     if kind is None:
-        return next((_BY_KEY[key] for key, value in part.items() if value is not None and key in _BY_KEY), None)
+        for key in part:
+            if key in _BY_KEY and part[key] is not None:
+                return _BY_KEY[key]
+        return None
     if kind.endswith(("tool_call", "tool_call_response")) or kind == "server_tool_result":
         return "genai_parts" if "call_id" not in part else "openai_responses"
     if kind.endswith(("tool_use", "tool_result")):

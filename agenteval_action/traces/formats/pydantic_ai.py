@@ -1,7 +1,7 @@
 """Pydantic AI's model requests and responses."""
 
 from agenteval_action.traces.builder import RunBuilder
-from agenteval_action.traces.formats import Node
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.unknown import refuse_calls
 from agenteval_action.traces.values import first
 

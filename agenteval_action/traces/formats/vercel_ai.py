@@ -3,8 +3,8 @@
 from typing import Any
 
 from agenteval_action.traces.builder import Role, RunBuilder
-from agenteval_action.traces.formats import Node
 from agenteval_action.traces.formats.parts import read_content
+from agenteval_action.traces.formats.recognition import Node
 from agenteval_action.traces.unknown import unknown_format
 from agenteval_action.traces.values import first, model_in, result_of
 

@@ -26,7 +26,7 @@ def is_span(value: Any) -> bool:
     context = value.get("context")
     if isinstance(context, dict) and "span_id" in context:
         return True
-    if any(key in value for key in ID_KEYS) or ("id" in value and "traceId" in value):
+    if not value.keys().isdisjoint(ID_KEYS) or ("id" in value and "traceId" in value):
         return True
     return "attributes" in value and any(key in value for key in ("start_time", "startTime", "startTimeUnixNano"))
 
@@ -38,8 +38,10 @@ def holds_spans(value: Any) -> bool:
         return False
     if not _EXPORT_KEYS.isdisjoint(value) or is_span(value):
         return True
-    inner = (value[key] for key in LIST_KEYS if key in value)
-    return any(any(map(holds_spans, items)) if isinstance(items, list) else holds_spans(items) for items in inner)
+    for key in value.keys() & LIST_KEYS:
+        if any(map(holds_spans, value[key])) if isinstance(value[key], list) else holds_spans(value[key]):
+            return True
+    return False
 
 
 def wrapper_of(container: dict[str, Any]) -> dict[str, Any]:

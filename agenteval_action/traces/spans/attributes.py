@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from agenteval_action.model.run import Tokens, ToolCall
 from agenteval_action.traces.spans.containers import Span
-from agenteval_action.traces.values import first, parsed, reports_failure, result_of, tokens_of
+from agenteval_action.traces.values import amount, first, parsed, reports_failure, result_of
 
 Kind = Literal["tool", "model", "agent", "other"]
 
@@ -67,7 +67,7 @@ def kind_of(span: Span) -> Kind | None:
 
 def tokens_in(span: Span) -> Tokens | None:
     sent, made = first(span.attributes, *_INPUT_TOKENS), first(span.attributes, *_OUTPUT_TOKENS)
-    return tokens_of({"input": sent, "output": made}) if sent or made else None
+    return Tokens(int(amount(sent) or 0), int(amount(made) or 0)) if sent or made else None
 
 
 def execution_in(span: Span) -> tuple[Any, ToolCall, Any]:

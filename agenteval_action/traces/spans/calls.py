@@ -43,7 +43,7 @@ def executions(tool_spans: list[Span]) -> list[SeenCall]:
     for span in tool_spans:
         call_id, call, sent = execution_in(span)
         seen = by_span[span] = SeenCall(call, call_id, span, sent)
-        outer = next((by_span[ancestor] for ancestor in span.ancestors() if ancestor in by_span), None)
+        outer = next((by_span[ancestor] for ancestor in span.ancestors if ancestor in by_span), None)
         if outer and _is_same_execution(outer, seen):
             _fill(outer.call, call)
             by_span[span] = outer
@@ -85,7 +85,7 @@ _KEYS: tuple[Callable[[SeenCall], Hashable], ...] = (
 
 def pair(asked: list[SeenCall], executed: list[SeenCall]) -> None:
     """Pair by id, then by arguments, then by name, each with the latest model call that began before it."""
-    for key_of in _KEYS:
+    for key_of in _KEYS if executed else ():
         waiting = defaultdict(list)
         for request in asked:
             if request.partner is None and (key := key_of(request)):

@@ -1,7 +1,6 @@
 """One plain `Span` from each way of saving one: OTLP JSON, Tempo, Jaeger, an SDK's console exporter, a flat list."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
@@ -10,9 +9,9 @@ from agenteval_action.traces.spans import ID_KEYS, LIST_KEYS, TRACE_KEYS, is_spa
 from agenteval_action.traces.values import as_text, first
 
 Attributes = dict[str, Any]
+_Found = list[tuple[Attributes, Attributes]]  # each span as it was saved, with what it inherits
 
-_PARENT_KEYS = ("parentSpanId", "parent_span_id", "parent_id", "parentId", "parentSpanID")
-_CHILDREN_KEYS = ("child_spans", "children")
+_PARENT_KEYS = ("parent_span_id", "parent_id", "parentId", "parentSpanID")
 _STRUCTURAL_KEYS = (
     "resource",
     "scope",
@@ -42,43 +41,45 @@ class Span:
     events: list[tuple[str, Attributes]]
     success: bool | None
     error: str | None
-    parent: "Span | None" = field(default=None, repr=False)
-
-    def ancestors(self) -> Iterator["Span"]:
-        span = self.parent
-        while span is not None:
-            yield span
-            span = span.parent
+    ancestors: tuple["Span", ...] = field(default=(), repr=False)  # the parent first
 
 
-def spans_in(value: Any) -> Iterator[Span]:
-    return (_span(raw, inherited) for raw, inherited in _raw_spans(value, {}))
+def spans_in(value: Any) -> list[Span]:
+    return [_span(raw, inherited) for raw, inherited in _raw_spans(value, {}, [])]
 
 
 def trace_ids_in(value: Any) -> set[str]:
-    return {_trace_id(raw, inherited) for raw, inherited in _raw_spans(value, {})}
+    return {_trace_id(raw, inherited) for raw, inherited in _raw_spans(value, {}, [])}
 
 
-def _raw_spans(value: Any, inherited: Attributes) -> Iterator[tuple[Attributes, Attributes]]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _raw_spans(item, inherited)
-    elif is_span(value):
-        yield value, inherited
-        if children := first(value, *_CHILDREN_KEYS):
-            yield from _raw_spans(children, inherited)
-    elif lists := [value[key] for key in LIST_KEYS if isinstance(value.get(key), list | dict)]:
-        shared = inherited | {key: item for key, item in wrapper_of(value).items() if key not in _STRUCTURAL_KEYS}
-        shared |= _attributes((value.get("resource") or {}).get("attributes"))
-        for process in (value.get("processes") or {}).values():
-            shared |= _attributes(process.get("tags"))
-        yield from _raw_spans(lists, shared)
-    elif "attributes" in value or "tags" in value:
-        raise KeyError("name" if "name" not in value and "operationName" not in value else "spanId")
+def _raw_spans(value: Any, inherited: Attributes, found: _Found) -> _Found:
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, list):
+            _raw_spans(item, inherited, found)
+        elif ("spanId" in item and "name" in item) or is_span(item):
+            found.append((item, inherited))
+            if children := item.get("child_spans") or item.get("children"):
+                _raw_spans(children, inherited, found)
+        elif keys := [key for key in item if key in LIST_KEYS and isinstance(item[key], list | dict)]:
+            shared = inherited if len(item) == 1 else inherited | _shared_by(item)
+            for key in keys:
+                _raw_spans(item[key], shared, found)
+        elif "attributes" in item or "tags" in item:
+            raise KeyError("name" if "name" not in item and "operationName" not in item else "spanId")
+    return found
+
+
+def _shared_by(container: Attributes) -> Attributes:
+    shared = {key: value for key, value in wrapper_of(container).items() if key not in _STRUCTURAL_KEYS}
+    if resource := container.get("resource"):
+        shared |= _attributes(resource.get("attributes"))
+    for process in (container.get("processes") or {}).values():
+        shared |= _attributes(process.get("tags"))
+    return shared
 
 
 def _trace_id(raw: Attributes, inherited: Attributes) -> str:
-    own = first(raw, *TRACE_KEYS) or (raw.get("context") or {}).get("trace_id")
+    own = raw.get("traceId") or first(raw, *TRACE_KEYS) or (raw.get("context") or {}).get("trace_id")
     return str(own or first(inherited, *TRACE_KEYS) or "")
 
 
@@ -91,9 +92,9 @@ def _span(raw: Attributes, inherited: Attributes) -> Span:
         attributes.setdefault("openinference.span.kind", raw["span_kind"])
     if resource := raw.get("resource"):
         inherited = inherited | _attributes(resource.get("attributes", resource))
-    events = [_event(event) for event in first(raw, "events", "span_events", "logs") or ()]
-    span_id = first(raw, *ID_KEYS) or (raw.get("context") or {}).get("span_id") or raw.get("id")
-    name = as_text(first(raw, "name", "operationName"))
+    events = list(map(_event, raw.get("events") or raw.get("span_events") or raw.get("logs") or ()))
+    span_id = raw.get("spanId") or first(raw, *ID_KEYS) or (raw.get("context") or {}).get("span_id") or raw.get("id")
+    name = as_text(raw.get("name") or raw.get("operationName"))
     return Span(
         _trace_id(raw, inherited), str(span_id or id(raw)), str(_parent_id(raw)), name, *_times(raw),
         attributes, inherited, events, *_status(raw, attributes, events),
@@ -101,6 +102,8 @@ def _span(raw: Attributes, inherited: Attributes) -> Span:
 
 
 def _parent_id(raw: Attributes) -> Any:
+    if "parentSpanId" in raw:
+        return raw["parentSpanId"]
     if references := raw.get("references"):
         return references[0]["spanID"]
     parent = first(raw, "parentSpanContext", "parent")
@@ -128,9 +131,16 @@ def _status(raw: Attributes, attributes: Attributes, events: list[tuple[str, Att
 
 def _attributes(raw: Any) -> Attributes:
     if isinstance(raw, list):
-        return {pair["key"]: _any_value(pair.get("value")) for pair in raw}
+        return {
+            pair["key"]: value["stringValue"] if type(value) is dict and "stringValue" in value else _any_value(value)
+            for pair in raw
+            for value in (pair.get("value"),)
+        }
     flat: Attributes = {}
     for key, value in (raw or {}).items():
+        if type(value) is str:
+            flat[key] = value
+            continue
         if isinstance(value, list) and key.endswith(("_messages", ".tool_calls", ".contents", ".documents")):
             value = {str(index): item for index, item in enumerate(value)}
         elif not isinstance(value, dict) or key.endswith(_WHOLE_VALUES):
@@ -144,8 +154,6 @@ def _attributes(raw: Any) -> Attributes:
 def _any_value(value: Any) -> Any:
     if type(value) is not dict:
         return value
-    if "stringValue" in value:
-        return value["stringValue"]
     for kind, content in value.items():
         if kind.startswith("int"):
             return int(content)
@@ -181,6 +189,8 @@ def _nanoseconds(time: Any) -> int:
         seconds = int(moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp())
         return seconds * 10**9 + int((fraction or "").ljust(9, "0")[:9])
     number = int(time) if isinstance(time, str) else time or 0
+    if number >= 1e18:
+        return int(number)
     # The size of a date tells its unit.
     scale = next((scale for scale in (10**9, 10**6, 10**3) if 1e18 <= number * scale < 1e19), 1)
     return int(number * scale)

@@ -9,20 +9,18 @@ from agenteval_action.traces.spans.containers import Span
 from agenteval_action.traces.values import first
 
 _CALL_KEY = r"(?i)(tool|function)s?[._-]?(name|call|use|input|arg|param|invo)|(^|[._])tool$"
-_HARMLESS_KEY = (
-    r"(?i)^(code|faas|aws|db|rpc)\.|defin|choice|parallel|schema|count|token|request|prompt|input_mess|\.tools\."
-)
+_HARMLESS_KEY = r"(?i)^(code|faas|aws|db|rpc)\.|names|avail|defin|choice|parallel|schema|count|token|request|prompt|input_mess|\.tools\."
 _CALL_NAME = r"(?i)^tool[ :./]|\.tool$|tools?[ ._/-]?(call|use|exec|invo|run)|(call|exec\w*|run|invoke)[ ._-]?tool\b"
 _EMPTY: tuple[object, ...] = (None, "", "[]", "{}", "null", [], {}, 0)
 
 
 def refuse_foreign_calls(kinds: dict[Span, Kind | None], called: set[str]) -> None:
     tools = {span for span, kind in kinds.items() if kind == "tool"}
-    around_tools = {ancestor for span in tools for ancestor in span.ancestors()}
+    around_tools = {ancestor for span in tools for ancestor in span.ancestors}
     for span, kind in kinds.items():
         if (kind and called) or not (sign := _sign_of_call(span, kind)):
             continue
-        if span in around_tools or next(filter(kinds.get, span.ancestors()), None) in tools:
+        if span in around_tools or next(filter(kinds.get, span.ancestors), None) in tools:
             continue
         words = {*re.split(r"[ :./]", span.name), *(str(value).strip('"') for value in span.attributes.values())}
         if called.isdisjoint(words):
@@ -42,7 +40,10 @@ def _sign_of_call(span: Span, kind: Kind | None) -> str | None:
     for key, value in span.attributes.items():
         if _names_a_call(key) and value not in _EMPTY:
             return f"attribute `{key}`"
-        if key.lower().endswith(("type", "kind", "op")) and str(value).strip('"').lower() in ("tool", "tool_call"):
+        if key.endswith(("type", "Type", "kind", "Kind", "op")) and str(value).strip('"').lower() in (
+            "tool",
+            "tool_call",
+        ):
             return f"`{key}` is `{value}`"
     if event := next((name for name, _ in span.events if re.search(_CALL_NAME, name)), None):
         return f"event `{event}`"

@@ -26,7 +26,7 @@ class Traces:
     def add(self, record: Any, location: Location) -> Iterator[Run]:
         """Take a record's spans, and give the runs that they complete."""
         try:
-            spans = list(spans_in(record))
+            spans = spans_in(record)
         except DAMAGE as error:
             raise damaged(error).at(location) from None
         for span in spans:

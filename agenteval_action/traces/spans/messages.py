@@ -1,11 +1,13 @@
 """The messages that went into a span and came out of it."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from agenteval_action.errors import UnreadableTrace
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt
+from agenteval_action.traces.formats.recognition import ROLES, is_trace
 from agenteval_action.traces.spans.containers import Attributes, Span
 from agenteval_action.traces.unknown import DAMAGE, refuse_calls
 from agenteval_action.traces.values import as_text, first, parsed
@@ -14,8 +16,9 @@ _INPUT = ("gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.me
 _OUTPUT = ("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion")
 _INDEXED_INPUT = ("llm.input_messages.", "gen_ai.prompt.")
 _INDEXED_OUTPUT = ("llm.output_messages.", "gen_ai.completion.")
-_CALL_FIELD = re.compile(r"(?:tool_calls\.(\d+)|function_call)[._](?:.*\.)?(id|name|arguments)(?:_json)?")
-_TEXT_FIELD = re.compile(r"contents\.(\d+)\.message_content\.text")
+_CALL_FIELD = r"(?:tool_calls\.(\d+)|function_call)[._](?:.*\.)?(id|name|arguments)(?:_json)?"
+_PART_FIELD = r"contents\.(\d+)\.message_content\.(text|type)"
+_Field = str | tuple[str, int, str]
 _QUESTION_KEYS = ("input", "question", "query", "task", "prompt", "new_message")
 
 
@@ -24,8 +27,7 @@ def input_of(span: Span) -> Excerpt:
     excerpt = Excerpt()
     try:
         recorded = _recorded(span, _INPUT, _INDEXED_INPUT) or _from_events(span, replies=False)
-        if formats.is_trace(recorded):
-            formats.read(excerpt, recorded)
+        formats.read(excerpt, recorded)
     except (UnreadableTrace, *DAMAGE):
         return Excerpt()
     return excerpt
@@ -37,7 +39,7 @@ def output_of(span: Span) -> Excerpt:
     text, calls = attributes.get("ai.response.text"), parsed(attributes.get("ai.response.toolCalls"))
     if text or calls:
         recorded = {"role": "assistant", "content": text, "tool_calls": calls}
-    elif not recorded and formats.is_trace(reply := parsed(attributes.get("output.value"))):
+    elif not recorded and is_trace(reply := parsed(attributes.get("output.value"))):
         recorded = reply if attributes.get("openinference.span.kind") == "LLM" else None
     if isinstance(recorded, str):
         if recorded.startswith(("[{", '{"')):
@@ -46,7 +48,7 @@ def output_of(span: Span) -> Excerpt:
                 "Raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, or the limit of the tracing backend.",
             )
         excerpt.say("assistant", recorded)
-    elif formats.is_trace(recorded):
+    elif is_trace(recorded):
         formats.read(excerpt, recorded)
     else:
         refuse_calls(recorded, f"the output of the span `{span.name}`")
@@ -72,37 +74,45 @@ def answer_in(span: Span) -> str:
 
 
 def _recorded(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...]) -> Any:
-    for attributes in (span.attributes, *(details for _, details in span.events)):
-        for key in keys:
-            if value := parsed(attributes.get(key)):
-                return value
-    for prefix in prefixes:
-        if messages := _indexed(span.attributes, prefix, "user" if prefixes is _INDEXED_INPUT else "assistant"):
-            return messages
-    return None
-
-
-def _indexed(attributes: Attributes, prefix: str, role: str) -> list[Attributes]:
-    """Chat messages from attributes such as `llm.output_messages.0.message.tool_calls.1.tool_call.id`."""
-    messages: dict[int, Attributes] = {}
-    for key, value in attributes.items():
-        if key.startswith(prefix):
-            index, _, rest = key[len(prefix) :].partition(".")
-            if index.isdecimal():
-                messages.setdefault(int(index), {})[rest.removeprefix("message.")] = value
+    if value := first(span.attributes, *keys):
+        return parsed(value)
+    for _, details in span.events:
+        if value := first(details, *keys):
+            return parsed(value)
+    # Attributes such as `llm.output_messages.0.message.tool_calls.1.tool_call.id`.
+    messages: dict[int, dict[_Field, Any]] = {}
+    for key, value in span.attributes.items():
+        if key.startswith(prefixes) and (place := _place_of(key)):
+            messages.setdefault(place[0], {})[place[1]] = value
+    role = "user" if prefixes is _INDEXED_INPUT else "assistant"
     return [_chat_message(messages[index], role) for index in sorted(messages)]
 
 
-def _chat_message(flat: Attributes, role: str) -> Attributes:
+@lru_cache(maxsize=8192)
+def _place_of(key: str) -> tuple[int, _Field] | None:
+    """The index of the message that an attribute belongs to, and which of its fields it is."""
+    if not (indexed := re.fullmatch(r"\w+\.\w+\.(\d+)\.(?:message\.)?(.*)", key)):
+        return None
+    index, rest = int(indexed[1]), indexed[2]
+    if field := re.fullmatch(_CALL_FIELD, rest):
+        return index, ("call", int(field[1] or 0), field[2])
+    if field := re.fullmatch(_PART_FIELD, rest):
+        return index, ("part", int(field[1]), field[2])
+    return index, rest
+
+
+def _chat_message(flat: dict[_Field, Any], role: str) -> Attributes:
     calls: dict[int, Attributes] = {}
     texts: dict[int, Any] = {}
-    for key, value in flat.items():
-        if field := _CALL_FIELD.fullmatch(key):
-            calls.setdefault(int(field[1] or 0), {})[field[2]] = value
-        elif (field := _TEXT_FIELD.fullmatch(key)) and flat.get(key[:-4] + "type") not in ("reasoning", "thinking"):
-            texts[int(field[1])] = value
+    for field, value in flat.items():
+        if isinstance(field, str):
+            continue
+        if field[0] == "call":
+            calls.setdefault(field[1], {})[field[2]] = value
+        elif field[2] == "text" and flat.get(("part", field[1], "type")) not in ("reasoning", "thinking"):
+            texts[field[1]] = value
     role = str(flat.get("role") or role).lower()
-    role = role if role in formats.ROLES else "system"  # such as `thinking`: neither the user nor the answer
+    role = role if role in ROLES else "system"  # such as `thinking`: neither the user nor the answer
     content = flat.get("content") or [texts[index] for index in sorted(texts)]
     if flat.get("tool_call_id"):
         return {"role": "tool", "content": "".join(content), "tool_call_id": flat["tool_call_id"]}
@@ -113,8 +123,8 @@ def _chat_message(flat: Attributes, role: str) -> Attributes:
 def _blocks(content: Any) -> Any:
     """Content that is a provider's blocks written as JSON. Other JSON is the model's own answer."""
     blocks = parsed(content)
-    keys = {"toolUse", "toolResult", "text"}
     if isinstance(blocks, list) and blocks and all(isinstance(block, dict) for block in blocks):
+        keys = {"toolUse", "toolResult", "text"}
         typed = ("text", "tool_use", "tool_result", "output_text", "input_text")
         if any(block.get("type") in typed or (len(block) == 1 and keys & block.keys()) for block in blocks):
             return blocks

@@ -26,7 +26,7 @@ def read_trace(unordered: list[Span], location: Location, fields: Fields) -> Run
     if not {"tool", "model", "agent"}.intersection(kinds.values()):
         return None
     _add_totals(run, kinds)
-    last = max((span for span in spans if span.parent is None), key=lambda span: span.end)
+    last = max((span for span in spans if not span.ancestors), key=lambda span: span.end)
     if last.success is False and kinds[last] != "tool":
         run.error = last.error or f"the span `{last.name}` failed"
     _add_own_keys(run, spans, location, fields)
@@ -76,7 +76,7 @@ class _Timeline:
                     running = []
             elif span in alone:
                 # Calls that overlap have no order, but a sub-agent's calls come after the call that started it.
-                if not any(other.end > span.start and other not in span.ancestors() for other in running):
+                if not any(other.end > span.start and other not in span.ancestors for other in running):
                     self._turn += 1
                     running = []
                 running.append(span)
@@ -111,7 +111,7 @@ class _Timeline:
     def _add_question_and_answer(self, kinds: Kinds, replies: dict[Span, Excerpt]) -> None:
         run = self.run
         agents = [span for span, kind in kinds.items() if kind == "agent" and span not in self._in_tools]
-        outermost = [span for span in agents if all(kinds[ancestor] != "agent" for ancestor in span.ancestors())]
+        outermost = [span for span in agents if all(kinds[ancestor] != "agent" for ancestor in span.ancestors)]
         question = messages.question_in(outermost[0]) if outermost else None
         question = question or (self._heard[0] if self._heard else None)
         run.input = question or (messages.input_of(outermost[0]).finish().input if outermost else None)
@@ -129,8 +129,9 @@ def _replies(kinds: Kinds, kind: str) -> dict[Span, Excerpt]:
 
 def _add_totals(run: Run, kinds: Kinds) -> None:
     speakers = [span for span, kind in kinds.items() if kind in ("model", "agent", None)]
-    counted = innermost(filter(attributes.tokens_in, speakers), kinds)
-    run.tokens = total_tokens(map(attributes.tokens_in, counted))
+    usage = {span: tokens for span in speakers if (tokens := attributes.tokens_in(span))}
+    counted = innermost(usage, kinds)
+    run.tokens = total_tokens(map(usage.get, counted))
     costs = {span: cost for span in speakers if (cost := amount(first(span.attributes, *attributes.COST))) is not None}
     run.cost_usd = sum(costs[span] for span in innermost(costs, kinds)) if costs else None
     run.model = next(filter(None, (as_text(first(s.attributes, *attributes.MODEL)) for s in counted + speakers)), None)
@@ -147,7 +148,7 @@ def _add_totals(run: Run, kinds: Kinds) -> None:
 
 def _add_own_keys(run: Run, spans: list[Span], location: Location, fields: Fields) -> None:
     """`fields` names attributes, of whichever span or resource has them. The earliest span's win."""
-    root = next(span for span in spans if span.parent is None)
+    root = next(span for span in spans if not span.ancestors)
     every: Attributes = {}
     for span in reversed(spans):
         every |= span.inherited

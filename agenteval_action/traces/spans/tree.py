@@ -1,7 +1,6 @@
 """A trace's spans as a tree, and which of them only repeat another."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 from agenteval_action.errors import LimitExceeded
 from agenteval_action.traces.spans.attributes import Kind, tokens_in
@@ -10,7 +9,7 @@ from agenteval_action.traces.values import first
 
 Kinds = dict[Span, Kind | None]
 
-_DEEPEST = 500
+_DEEPEST = 200
 
 
 def linked(spans: list[Span]) -> list[Span]:
@@ -19,25 +18,25 @@ def linked(spans: list[Span]) -> list[Span]:
     if len(by_id) < len(spans):
         spans = list({(span.id, span.name, span.start): span for span in spans}.values())
     for span in spans:
-        span.parent = by_id.get(span.parent_id) if span.parent_id != span.id else None
-    return sorted(spans, key=lambda span: (span.start, _depth(span)))
-
-
-def _depth(span: Span) -> int:
-    depth = len(list(islice(span.ancestors(), _DEEPEST + 1)))
-    if depth > _DEEPEST:
-        cause = f"the span `{span.name}` is its own ancestor, or has more than the limit of {_DEEPEST}"
-        raise LimitExceeded(cause, "Check the parent ids that the exporter writes.")
-    return depth
+        line, last = [], span
+        while (parent := by_id.get(last.parent_id)) is not None and parent is not last:
+            line.append(last := parent)
+            if len(line) > _DEEPEST:
+                cause = f"the span `{span.name}` is its own ancestor, or has more than the limit of {_DEEPEST}"
+                raise LimitExceeded(cause, "Check the parent ids that the exporter writes.")
+        span.ancestors = tuple(line)
+    return sorted(spans, key=lambda span: (span.start, len(span.ancestors)))
 
 
 def innermost(spans: Iterable[Span], kinds: Kinds) -> list[Span]:
     """Leave out the spans that repeat or total others among these."""
     spans = list(spans)
+    if len(spans) < 2:
+        return spans
     covered = set()
     for span in spans:
         through_tool = False
-        for ancestor in span.ancestors():
+        for ancestor in span.ancestors:
             # ADK runs tools inside the model's span, and a model call within such a tool is another call.
             if not (through_tool and kinds[ancestor] == "model"):
                 covered.add(ancestor)
@@ -51,7 +50,7 @@ def innermost(spans: Iterable[Span], kinds: Kinds) -> list[Span]:
 
 def _is_second_view(earlier: Span, span: Span) -> bool:
     """A framework's instrumentation and a provider's may each record one model call, side by side."""
-    if span.end > earlier.end or span.name == earlier.name or earlier in span.ancestors():
+    if span.end > earlier.end or span.name == earlier.name or earlier in span.ancestors:
         return False
     ids = [first(view.attributes, "gen_ai.response.id") for view in (earlier, span)]
     if all(ids):
