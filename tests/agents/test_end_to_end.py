@@ -16,6 +16,7 @@ AGENT = """
         if question == "raise":
             raise RuntimeError("no quota for " + os.environ["API_TOKEN"])
         if question == "hang":
+            time.sleep(0.5)  # the run before this one is being scored
             open(f"pid {os.getpid()}", "w").close()
             time.sleep(600)
         return {"output": "Done", "tool_calls": ["search"]}
