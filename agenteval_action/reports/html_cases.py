@@ -140,4 +140,5 @@ def _mismatches(case: CaseResult) -> list[dict[str, str]]:
         for name, key in (("code_tool_arguments", "argument_errors"), ("code_side_effects", "different"))
         if name in case.metrics
         for entry in case.metrics[name].details.get(key, ())
+        if "tool" in entry and "argument" in entry  # masking may shorten the list, or change a key
     ]

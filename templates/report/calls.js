@@ -1,24 +1,23 @@
 // A case's calls: against the expected ones, against the baseline's, and in the order that they were made.
 
 const LONG_TEXT = 160;
-const JSON_TOKENS = /"(?:[^"\\]|\\.)*"?|[{}[\],:]|[^\s{}[\],:"]+/gs;
+const JSON_TOKENS = /"(?:[^"\\]|\\.)*"|[{}[\],:]|[^\s{}[\],:"]+/gs;
 
-/** The keys and values of a JSON object, as written. Parsing would round long numbers, and fail on shortened text. */
+/** The keys and values of a JSON object, or null. Values stay as written, since parsing rounds long ids. */
 function entriesOf(text) {
-  if (!text.startsWith("{")) return null;
-  const entries = [];
-  let depth = 0;
-  let entry = [];
-  for (const token of text.match(JSON_TOKENS)) {
-    if (token === "}" || token === "]") depth--;
-    if (depth === 1 && token === ",") entries.push(entry.splice(0));
-    else if (depth > 0) entry.push(token);
-    else if (token !== "{" && token !== "}") return null;
-    if (token === "{" || token === "[") depth++;
+  try {
+    if (!text.startsWith("{") || !JSON.parse(text)) return null;
+  } catch {
+    return null; // malformed, or shortened
   }
-  if (entry.length) entries.push(entry);
-  if (!entries.every(([key, colon]) => /^".*"$/s.test(key) && colon === ":")) return null;
-  return entries.map(([key, , ...value]) => [key.slice(1, -1), spaced(value)]);
+  const entries = [[]];
+  let depth = 0;
+  for (const token of text.match(JSON_TOKENS).slice(1, -1)) {
+    depth += { "{": 1, "[": 1, "}": -1, "]": -1 }[token] ?? 0;
+    if (depth === 0 && token === ",") entries.push([]);
+    else entries.at(-1).push(token);
+  }
+  return entries.filter((entry) => entry.length).map(([key, , ...value]) => [JSON.parse(key), spaced(value)]);
 }
 
 const spaced = (tokens) => tokens.map((token) => (token === "," || token === ":" ? `${token} ` : token)).join("");
@@ -40,38 +39,66 @@ function argumentList(step, side, mismatches) {
   return pairs(entries.map(([key, value]) => [key, isNamed(key, value) ? el("mark", { class: side }, value) : value]));
 }
 
-const pairs = (entries) => el("dl", {}, entries.map(([key, value]) => [el("dt", {}, key), el("dd", {}, value)]));
+const pairs = (entries) =>
+  el(
+    "dl",
+    {},
+    entries.map(([key, value]) => [el("dt", {}, key), el("dd", {}, value)]),
+  );
 
-/** Grouped by tool and not paired: which call answers which is for the metrics to say. */
-function expectedAgainstActual({ evidence, tools, mismatches }) {
-  const { expected, steps } = evidence;
-  const calls = steps.filter((step) => step.kind === "call");
-  const names = [...new Set(expected.map((step) => step.tool))];
-  const call = (step, side, label) =>
-    el("div", { class: "call" }, argumentList(step, side, mismatches), label && el("span", { class: "label" }, label));
-  const rows = names.map((name) => {
-    const wanted = expected.filter((step) => step.tool === name);
-    const made = calls.flatMap((step, index) => (step.tool === name ? [[step, index + 1]] : []));
-    const count = tools.filter((tool) => tool === name).length;
-    return [
-      el("tr", {}, el("th", { colspan: 2 }, code(name), count !== wanted.length && quiet(` ${wanted.length} expected, ${count} made`))),
-      el(
-        "tr",
-        {},
-        el("td", {}, wanted.map((step) => call(step, "expected", step.failed && "should fail"))),
-        el(
-          "td",
-          {},
-          made.map(([step, position]) => call(step, "actual", `#${position}${step.failed ? " failed" : ""}`)),
-          !count && badge("failing", "never called"),
-        ),
+/** Grouped by tool and not paired: which call answers which is for the metrics to say. Tools at fault come first. */
+function expectedAgainstActual(item) {
+  const expected = new Set(item.evidence.expected.map((step) => step.tool));
+  const isBlamed = (tool) =>
+    item.reasons.some(({ text }) => text.includes(`\`${tool}\``) || text.includes(`\`${tool}(`));
+  const blamed = [...new Set([...expected, ...item.tools])].filter(isBlamed);
+  const rest = [...expected].filter((tool) => !blamed.includes(tool));
+  const others = [...new Set(item.tools)].filter((tool) => !expected.has(tool) && !blamed.includes(tool));
+  const versus = (tools) =>
+    tools.length > 0 &&
+    el(
+      "div",
+      { class: "versus" },
+      table(
+        ["Expected", "Actual"],
+        tools.map((tool) => toolRows(tool, item)),
       ),
-    ];
-  });
-  const others = tools.filter((tool) => !names.includes(tool));
+    );
   return [
-    names.length ? el("div", { class: "versus" }, table(["Expected", "Actual"], rows)) : aside("No call is expected."),
-    others.length > 0 && el("div", { class: "sequence" }, quiet(names.length ? "Also called" : "Called"), toolChips([...new Set(others)])),
+    !expected.size && aside("No call is expected."),
+    versus(blamed),
+    blamed.length && rest.length ? fold(plural(rest.length, "other expected tool"), {}, versus(rest)) : versus(rest),
+    others.length > 0 && el("div", { class: "sequence" }, quiet("Other calls"), toolChips(others)),
+  ];
+}
+
+function toolRows(name, { evidence, tools, mismatches }) {
+  const call = (step, side, label, outcome) =>
+    el(
+      "div",
+      { class: "call" },
+      el("div", {}, argumentList(step, side, mismatches), outcome),
+      el("span", { class: "label" }, label),
+    );
+  const failure = (step) => step.failed && el("pre", { class: "result bad" }, sign("failing"), "failed: ", step.result);
+  const wanted = evidence.expected.filter((step) => step.tool === name);
+  const made = evidence.steps
+    .filter((step) => step.kind === "call")
+    .map((step, index) => step.tool === name && call(step, "actual", `#${index + 1}`, failure(step)));
+  const count = tools.filter((tool) => tool === name).length;
+  const tally = count !== wanted.length && quiet(` ${wanted.length} expected, ${count} made`);
+  return [
+    el("tr", {}, el("th", { colspan: 2 }, code(name), tally)),
+    el(
+      "tr",
+      {},
+      el(
+        "td",
+        {},
+        wanted.length ? wanted.map((step) => call(step, "expected", step.failed && "should fail")) : quiet("none"),
+      ),
+      el("td", {}, count ? made : badge("failing", "never called")),
+    ),
   ];
 }
 
@@ -130,13 +157,15 @@ function timeline({ evidence: { input, output, steps }, mismatches }) {
     "ol",
     { class: "timeline" },
     input && !steps.some((step) => step.kind === "user") && message("user", "Input", input),
-    steps.filter((step) => step.text || step.tool).filter((step) => !(repeats && step === last)).map(line),
+    steps
+      .filter((step) => step.text || step.tool)
+      .filter((step) => !(repeats && step === last))
+      .map(line),
     message("answer", "Answer", output || quiet("none")),
   );
 }
 
 function callResult({ result, failed }) {
-  if (failed || result.length <= LONG_TEXT) return el("pre", { class: "result" }, result);
+  if (failed || result.length <= LONG_TEXT) return el("pre", { class: failed ? "result bad" : "result" }, result);
   return fold(result.slice(0, LONG_TEXT), { class: "result" }, el("pre", {}, result));
 }
-

@@ -22,7 +22,8 @@ function drawCase(item, run) {
         item.spending && `${item.spending.join(", ")} a run`,
       ]),
     ),
-    item.partial && el("p", { class: "notice unsure" }, "A recording went stale, so the scores cover only the calls up to there."),
+    item.partial &&
+      el("p", { class: "notice unsure" }, "A recording went stale, so the scores cover only the calls up to there."),
     why(item, status),
     scoreTable(item, run),
     judgements(item, run),
@@ -92,14 +93,21 @@ function scoreTable(item, run) {
 }
 
 function trialRows({ trials, baselineTrials = [] }, { firstRound }) {
-  const pill = ([text, low]) => el("li", { class: low && "bad" }, low && [sign("failing"), unseen("under the floor: ")], text);
-  const groups = [["baseline", baselineTrials], ["trials", trials.slice(0, firstRound)], ["re-runs", trials.slice(firstRound)]];
-  const group = ([label, scores]) => el("div", {}, quiet(label), el("ol", { class: "chips", "aria-label": label }, scores.map(pill)));
+  const pill = ([text, low]) =>
+    el("li", { class: low && "bad" }, low && [sign("failing"), unseen("under the floor: ")], text);
+  const groups = [
+    ["baseline", baselineTrials],
+    ["trials", trials.slice(0, firstRound)],
+    ["re-runs", trials.slice(firstRound)],
+  ];
+  const group = ([label, scores]) =>
+    el("div", {}, quiet(label), el("ol", { class: "chips", "aria-label": label }, scores.map(pill)));
   return trials.length > 0 && el("div", { class: "trials" }, groups.filter(([, scores]) => scores.length).map(group));
 }
 
 function judgements(item, run) {
-  const isEmpty = (value) => value === null || value === "" || (typeof value === "object" && !Object.keys(value).length);
+  const isEmpty = (value) =>
+    value === null || value === "" || (typeof value === "object" && !Object.keys(value).length);
   function shown(value) {
     if (Array.isArray(value)) return list(value.map(shown));
     if (value === null || typeof value !== "object") return String(value);
@@ -126,4 +134,3 @@ function nextSteps({ reproduce, accept }) {
       ),
   ];
 }
-

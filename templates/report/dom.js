@@ -33,7 +33,12 @@ const aside = (...children) => el("p", { class: "quiet" }, children);
 const unseen = (text) => el("span", { class: "unseen" }, text);
 const button = (attributes, ...children) => el("button", { type: "button", ...attributes }, children);
 const link = (label, url) => (/^https?:\/\//.test(url) ? el("a", { href: url }, label) : label);
-const list = (items) => el("ul", {}, items.map((item) => el("li", {}, item)));
+const list = (items) =>
+  el(
+    "ul",
+    {},
+    items.map((item) => el("li", {}, item)),
+  );
 const fold = (title, attributes, ...children) => el("details", attributes, el("summary", {}, title), children);
 const dotted = (items) => items.filter(Boolean).map((item, index) => [index > 0 && " · ", item]);
 const number = (count) => count.toLocaleString("en");
@@ -41,7 +46,15 @@ const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s
 const moment = (timestamp) => timestamp.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
 
 function table(headings, rows) {
-  const head = el("thead", {}, el("tr", {}, headings.map((heading) => el("th", { scope: "col" }, heading))));
+  const head = el(
+    "thead",
+    {},
+    el(
+      "tr",
+      {},
+      headings.map((heading) => el("th", { scope: "col" }, heading)),
+    ),
+  );
   return el("div", { class: "scrolls" }, el("table", {}, head, el("tbody", {}, rows)));
 }
 
@@ -55,7 +68,11 @@ function prose(text) {
 
 function diff(text) {
   const tones = { "+": "good", "-": "bad" };
-  return el("pre", { class: "diff" }, text.split("\n").map((line) => el("span", { class: tones[line[0]] }, line, "\n")));
+  return el(
+    "pre",
+    { class: "diff" },
+    text.split("\n").map((line) => el("span", { class: tones[line[0]] }, line, "\n")),
+  );
 }
 
 // A sign and a tone for each status, so that colour is never alone.
@@ -88,4 +105,3 @@ function commands(lines) {
   }
   return el("div", { class: "commands" }, block, button({ click: copy }, "Copy"));
 }
-

@@ -3,7 +3,8 @@
 const PAGE = 100;
 
 const statusOf = (item) => (item.known ? "known_failure" : item.status);
-const scoreStatus = (score) => (score.low && ["fine", "good"].includes(toneOf(score.status)) ? "known_failure" : score.status);
+const scoreStatus = (score) =>
+  score.low && ["fine", "good"].includes(toneOf(score.status)) ? "known_failure" : score.status;
 const causesOf = (item) => [...new Set(item.reasons.map((reason) => reason.cause))].filter(Boolean);
 
 function searchText(item) {
@@ -13,7 +14,10 @@ function searchText(item) {
     item.reasons.map((reason) => reason.text),
     Object.values(item.checks).map((check) => check.reasons),
     steps.map((step) => [step.tool, step.text, step.result]),
-  ].flat(Infinity).join("\n").toLowerCase();
+  ]
+    .flat(Infinity)
+    .join("\n")
+    .toLowerCase();
   return item.searchText;
 }
 
@@ -38,22 +42,35 @@ function drawFilters(cases, run, change) {
     const options = [...counts]
       .sort((one, other) => other[1] - one[1])
       .map(([value, count]) => new Option(printable(`${value.replaceAll("`", "")} (${number(count)})`), value));
-    const attributes = { name, "aria-label": `Filter by ${name}`, change: ({ target }) => change({ [name]: target.value }) };
+    const attributes = {
+      name,
+      "aria-label": `Filter by ${name}`,
+      change: ({ target }) => change({ [name]: target.value }),
+    };
     return options.length > 0 && el("select", attributes, new Option(`Any ${name}`, ""), options);
   }
   const chip = (status, count, ...label) =>
-    button({ value: status, class: status && toneOf(status), click: () => change({ status }) }, label, " ", el("b", {}, number(count)));
+    button(
+      { value: status, class: status && toneOf(status), click: () => change({ status }) },
+      label,
+      " ",
+      el("b", {}, number(count)),
+    );
   fill(
     $("#filters"),
     el("input", {
       name: "q",
       type: "search",
-      placeholder: "Search ids, tools, reasons, answers",
+      placeholder: "Search",
+      title: "Ids, tags, tools, reasons, arguments, results and answers",
       "aria-label": "Search the cases",
       input: ({ target }) => change({ q: target.value }),
     }),
     menu("cause", cases.flatMap(causesOf)),
-    menu("tag", cases.flatMap((item) => item.tags)),
+    menu(
+      "tag",
+      cases.flatMap((item) => item.tags),
+    ),
   );
   const statuses = Object.keys(LOOKS).filter((status) => run.statusCounts[status]);
   fill(
@@ -83,11 +100,25 @@ function drawGrid(found, page, run, sort, change) {
         name.replace(/^code_/, "").replaceAll("_", " "),
       ),
     );
-  const head = el("tr", {}, el("th", { scope: "col" }, "Case"), run.metrics.map(({ name }) => heading(name)));
+  const head = el(
+    "tr",
+    {},
+    el("th", { scope: "col" }, "Case"),
+    run.metrics.map(({ name }) => heading(name)),
+  );
   const focused = $("#grid thead :focus")?.value;
   fill(
     $("#grid"),
-    el("table", {}, el("thead", {}, head), el("tbody", {}, rows.map((item) => gridRow(item, columns, run, change)))),
+    el(
+      "table",
+      {},
+      el("thead", {}, head),
+      el(
+        "tbody",
+        {},
+        rows.map((item) => gridRow(item, columns, run, change)),
+      ),
+    ),
     !rows.length && aside("No case matches."),
   );
   [...head.querySelectorAll("button")].find(({ value }) => value === focused)?.focus();
@@ -113,7 +144,13 @@ function gridRow(item, columns, run, change) {
       "th",
       { scope: "row" },
       el("a", { href: addressOf({ case: item.id }), tabindex: -1, title: item.id }, item.id),
-      el("span", { class: `status ${toneOf(status)}` }, sign(status), run.statusWords[status], item.breach && " · policy"),
+      el(
+        "span",
+        { class: `status ${toneOf(status)}` },
+        sign(status),
+        run.statusWords[status],
+        item.breach && " · policy",
+      ),
     ),
     columns.map((column) => scoreCell(item.scores[column], run)),
   );
@@ -145,4 +182,3 @@ function markRow(item) {
   const highest = offsetTop - $("#grid thead").offsetHeight;
   grid.scrollTop = Math.min(highest, Math.max(grid.scrollTop, offsetTop + offsetHeight - grid.clientHeight));
 }
-

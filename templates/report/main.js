@@ -14,7 +14,20 @@ let chosen;
 function caseFrom([id, status, positions, tools, baselineTools, tags, [file, line], [runs, firstRound], more]) {
   const scores = positions.map((position) => data.scores[position]);
   const unsaid = { reasons: [], rulings: [], checks: {}, mismatches: [] };
-  return { id, status, scores, tools, baselineTools, tags: tags ?? [], file, line, runs, firstRound, ...unsaid, ...more };
+  return {
+    id,
+    status,
+    scores,
+    tools,
+    baselineTools,
+    tags: tags ?? [],
+    file,
+    line,
+    runs,
+    firstRound,
+    ...unsaid,
+    ...more,
+  };
 }
 
 function addressOf(parts) {

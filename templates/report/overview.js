@@ -33,7 +33,10 @@ function drawOverview(run) {
     notice("In the baseline, but no longer in the suite", "fine", run.removed.map(code)),
     notice("Notes", "fine", run.notes.map(prose)),
   );
-  fill($("#metrics"), run.metrics.map((metric) => metricTile(metric, run.trend)));
+  fill(
+    $("#metrics"),
+    run.metrics.map((metric) => metricTile(metric, run.trend)),
+  );
   fill($("#history"), trendTable(run.trend));
   fill(
     $("footer"),
@@ -52,7 +55,7 @@ function notice(title, tone, items, remedy) {
 }
 
 function metricTile({ name, mean, change, passing, pass_k }, trend) {
-  const tone = { "-": "bad", "+": "good" }[change[0]] ?? "quiet";
+  const tone = { "-": "bad", "+": "good" }[change[0]];
   return el(
     "div",
     { class: "tile" },
@@ -60,10 +63,16 @@ function metricTile({ name, mean, change, passing, pass_k }, trend) {
       "div",
       {},
       el("h2", {}, name),
-      el("p", {}, unseen("Mean "), el("b", {}, mean), " ", change && el("span", { class: tone }, unseen("change "), change)),
+      el(
+        "p",
+        {},
+        unseen("Mean "),
+        el("b", {}, mean),
+        " ",
+        tone && el("span", { class: tone }, unseen("change "), change),
+      ),
       aside(dotted([passing && `${passing} meet the floor`, pass_k && `pass^k ${pass_k}`])),
     ),
     trendChart(name, trend),
   );
 }
-

@@ -60,7 +60,8 @@ function trendTable(trend) {
     ),
   );
   const hasBreak = columns.some((column) => [...column.values()].some((entry) => entry.broken));
-  const title = [`Trend over ${plural(trend.length, "run")}`, hasBreak && quiet(` · at a dashed line, ${BREAK_WORDS}`)];
+  const hasRing = trend.some((point) => point.verdict !== "pass");
+  const legend = [hasRing && " · a ring is a run that did not pass", hasBreak && ` · at a dashed line, ${BREAK_WORDS}`];
+  const title = [`Trend over ${plural(trend.length, "run")}`, quiet(legend)];
   return fold(title, {}, table(["Run", "Commit", "Verdict", ...names], rows.reverse()));
 }
-

@@ -124,3 +124,18 @@ def test_every_case_is_there_once_and_the_worst_come_first(count):
     assert [case[0] for case in page.data["cases"]] == sorted(scores, key=scores.get)
     assert {name: score["value"] for name, score in page.scores().items()} == scores
     assert len(page.data["scores"]) == min(count, 3)
+
+
+def test_a_secret_in_a_long_list_of_wrong_arguments_is_masked(tmp_path, monkeypatch):
+    secret = "tok-4f9a1c77e02b5d68"
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SHOP_API_KEY", secret)
+    wanted = {f"field{n}": n for n in range(300)}
+    case = {"id": "a", "input": "Go", "expect": {"tools": [{"name": "save", "arguments": wanted}]}}
+    call = {"name": "save", "arguments": dict.fromkeys(wanted, secret), "result": secret}
+    (tmp_path / "agenteval.yml").write_text(json.dumps({"runs": "runs.jsonl", "cases": [case]}))
+    (tmp_path / "runs.jsonl").write_text(json.dumps({"case": "a", "output": secret, "tool_calls": [call]}))
+    assert main(["run", "--out", "out"]) == 1
+    text = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert secret[:10] not in text
+    assert Page(text).data["cases"][0][-1]["mismatches"][0]["argument"] == "field0"

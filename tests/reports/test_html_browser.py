@@ -120,6 +120,23 @@ def test_it_opens_on_the_worst_case_and_explains_it(regressed, visit):
     expect(part(page, "Reproduce")).to_contain_text("agenteval run --baseline before/baseline.json --case refund")
 
 
+def test_the_calls_at_fault_come_first_and_the_rest_are_folded(out, visit):
+    case = {
+        "id": "a",
+        "input": "Go",
+        "expect": {"tools": ["find", {"name": "pay", "arguments": {"to": {"ids": [1, 2]}}}]},
+    }
+    calls = [("find", {}), ("log", {}), ("pay", {"to": {"ids": [1, 3]}, "memo": 'a, "b"}'}), ("wipe", {"all": True})]
+    run([case], [record("a", *calls)], policies=[{"never_call": ["wipe"]}])
+    calls = part(visit(), "Expected against")
+    expect(calls.locator("th code:visible")).to_have_text(["pay", "wipe"])
+    expect(calls.locator("mark")).to_have_text(['{"ids": [1, 2]}', '{"ids": [1, 3]}'])
+    expect(calls.locator("dd:not(:has(mark))")).to_have_text([json.dumps('a, "b"}'), "true"])
+    expect(calls.locator(".chips")).to_have_text("log")
+    calls.get_by_text("1 other expected tool").click()
+    expect(calls.locator("th code:visible")).to_have_text(["pay", "wipe", "find"])
+
+
 def test_filters_combine_and_survive_a_reload(regressed, visit):
     page = visit()
     page.get_by_label("Search the cases").fill("SENT money")
@@ -197,11 +214,11 @@ def test_all_text_stays_text(out, visit, text):
 
 
 def test_odd_runs_are_shown_as_they_are(out, visit):
-    runs = [{"case": "hours", "error": "It crashed."}, record("refund", ("refund", '{"order": 7,, '), ("find", None))]
+    runs = [{"case": "hours", "error": "It crashed."}, record("refund", ("refund", '{"order": 7,}'), ("find", None))]
     run(CASES, runs)
     expect(visit(case="hours").locator("#case .why")).to_contain_text("It crashed.")
     expect(visit(case="status").locator("#case .why")).to_contain_text("There is no run of this case.")
-    expect(visit(case="refund").locator(".timeline")).to_contain_text('{"order": 7,, ')
+    expect(visit(case="refund").locator(".timeline")).to_contain_text('{"order": 7,}')
 
 
 def test_trials_stand_beside_the_baselines_with_reruns_apart(out, visit):
