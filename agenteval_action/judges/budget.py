@@ -18,6 +18,11 @@ class Budget:
         self.spent = 0.0  # at most: a call of unknown cost counts at its worst
         self.exact = True
 
+    @property
+    def known_spend(self) -> float | None:
+        """None while a call is in flight, or once one has had an unknown cost."""
+        return self.spent if self.exact and not self._held else None
+
     def hold(self, worst: Tokens) -> float:
         """Wait for room, and return what was set aside. `charge` or `release` must follow."""
         limit = self._settings.budget_usd

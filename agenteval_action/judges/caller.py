@@ -1,54 +1,45 @@
 """Gets one valid verdict from the provider, within the budget and a bounded number of attempts."""
 
 import random
-import re
 import time
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agenteval_action.judges.budget import Budget
-from agenteval_action.judges.provider import Fault, Provider, Reply
+from agenteval_action.judges.faults import LENGTH_REMEDY, Fault
+from agenteval_action.judges.provider import Provider, Reply
 from agenteval_action.judges.reply import NoVerdict, read_reply
 from agenteval_action.judges.request import Request
+from agenteval_action.judges.rubrics import Rubric
 from agenteval_action.judges.throttle import Stopped, Throttle
 from agenteval_action.judges.verdict import Verdict, interpret
 from agenteval_action.masking import Masker
 from agenteval_action.model.judge import JudgeSettings
 
 BAD_REPLIES = 5  # each is paid for
+HOPELESS_REQUESTS = 12  # of a rubric that has had only bad replies, before no more are paid for
 FAULTS = 8
 RATE_LIMITS = 50  # the throttle gives up sooner, unless other calls are getting through
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 4.0
 MOST_GROWTH = 8  # of max_tokens, which doubles after a reply is cut off
+
+_OPTIONS = ("temperature", "response_format")
 _FEW_WORDS = " Give your reply now."
 
-# Words in a 400 that mean the provider does not take the option.
-_OPTION_WORDS = {
-    "temperature": r"temperature",
-    "response_format": r"response_format|json_schema|output_format|output_config|tool_choice|structured output",
-}
-_KEY_REMEDY = "Set the provider's key in the environment, or `judge.api_key`, and check that it may use this model."
-_LENGTH_REMEDY = "Lower `judge.max_trace_characters`, or give the judge a larger context window."
-_ACCOUNT_REMEDIES = {
-    401: _KEY_REMEDY,
-    402: "Add credit to the provider's account.",
-    403: _KEY_REMEDY,
-    404: "Check `judge.model` and `judge.api_base`.",
-    429: "Add credit to the provider's account.",
-}
-_OUTAGE_REMEDY = "Check `judge.api_base` and the provider's status, then run again."
-_PASSING_REMEDIES = {
-    408: "Raise `judge.timeout`, or lower `judge.concurrency`.",
-    429: "Lower `judge.concurrency`, or set `judge.requests_per_minute`.",
-}
 
+@dataclass(slots=True)
+class _Attempts:
+    """How one request has fared, and how it is to be sent next."""
 
-class _OutOfTokens(NoVerdict):
-    pass
-
-
-class _FullWindow(Exception):
-    pass
+    request: Request
+    max_tokens: int
+    not_before: float = 0
+    bad_replies: int = 0
+    faults: int = 0
+    rate_limits: int = 0
+    # Options to leave out, in turn, after a 400 that names none.
+    guesses: list[tuple[str, ...]] = field(default_factory=lambda: [(), _OPTIONS[:1], _OPTIONS[1:], _OPTIONS])
 
 
 class Caller:
@@ -59,6 +50,9 @@ class Caller:
         self._key_masker = Masker([key or ""])
         self._throttle = Throttle(settings.requests_per_minute)
         self._refused: set[str] = set()  # options
+        self._taken: set[str] | None = None
+        self._answerable: set[Rubric] = set()
+        self._unanswered: dict[Rubric, list[str]] = defaultdict(list)
 
     def close(self) -> None:
         self._throttle.close()
@@ -66,102 +60,114 @@ class Caller:
 
     def judge(self, request: Request) -> Verdict:
         """Raises Stopped when no verdict can be had."""
-        max_tokens, not_before = self._settings.max_tokens, 0.0
-        bad_replies = faults = rate_limits = 0
+        unanswered = self._unanswered[request.rubric]
+        if len(unanswered) >= HOPELESS_REQUESTS and request.rubric not in self._answerable:
+            raise Stopped(unanswered[-1])
+        attempts = _Attempts(request, self._settings.max_tokens)
         while True:
-            options = {"temperature": self._settings.temperature, "response_format": request.response_format}
-            options = {name: value for name, value in options.items() if name not in self._refused}
+            options = self._options(attempts)
             try:
-                return self._attempt(request, max_tokens, options, not_before)
+                reply, cost, seconds = self._call(attempts, options)
+                if _fills_a_window(request, reply):
+                    _ask_with_more_words(attempts)
+                else:
+                    return self._verdict(request, reply, options, cost, seconds)
             except Fault as fault:
-                if not _is_passing(fault):
-                    self._leave_out_option(fault, options)
-                    continue
-                rate_limits += fault.status == 429
-                faults += fault.status != 429
-                if faults >= FAULTS or rate_limits >= RATE_LIMITS:
-                    raise Stopped(self._explain(fault)) from None
-                not_before = time.monotonic() + _backoff(faults + rate_limits)
-            except _FullWindow as problem:
-                # The count may be round by chance. If it is still round with a few more words, it is the window's.
-                if request.user.endswith(_FEW_WORDS):
-                    raise Stopped(str(problem)) from None
-                request = replace(request, user=request.user + _FEW_WORDS)
+                if fault.is_passing:
+                    self._back_off(attempts, fault)
+                else:
+                    self._leave_out_an_option(attempts, fault, options)
             except NoVerdict as problem:
-                bad_replies += 1
-                out_of_tokens = isinstance(problem, _OutOfTokens)
-                if bad_replies >= BAD_REPLIES:
-                    remedy = "Raise `judge.max_tokens`." if out_of_tokens else "Try a more capable judge."
-                    raise Stopped(f"No verdict in {bad_replies} replies; the last {problem}. {remedy}") from None
-                if out_of_tokens:
-                    max_tokens = min(2 * max_tokens, MOST_GROWTH * self._settings.max_tokens)
+                self._count_bad_reply(attempts, problem, out_of_tokens=reply.finish == "length")
 
-    def _attempt(self, request: Request, max_tokens: int, options: dict[str, Any], not_before: float) -> Verdict:
-        held = self._budget.hold(request.most_tokens(max_tokens))
+    def _options(self, attempts: _Attempts) -> dict[str, Any]:
+        """Once the provider has taken a set of options, every request uses that set, so that scores are alike."""
+        wanted = {"temperature": self._settings.temperature, "response_format": attempts.request.response_format}
+        taken = set(_OPTIONS).difference(attempts.guesses[0]) if self._taken is None else self._taken
+        return {name: wanted[name] for name in _OPTIONS if name in taken and name not in self._refused}
+
+    def _call(self, attempts: _Attempts, options: dict[str, Any]) -> tuple[Reply, float | None, float]:
+        """A reply, its cost and how long it took."""
+        held = self._budget.hold(attempts.request.most_tokens(attempts.max_tokens))
         try:
-            started = self._throttle.start(not_before)
-            reply = self._provider.complete(request.messages, max_tokens, self._key, options)
+            started = self._throttle.start(attempts.not_before)
+            reply = self._provider.complete(attempts.request.messages, attempts.max_tokens, self._key, options)
         except Stopped:
             self._budget.release(held, called=False)
             raise
         except Fault as fault:
-            if _is_passing(fault):
+            if fault.is_passing:
                 self._throttle.failed(started, self._explain(fault), fault.retry_after or 0, fault.status == 429)
             else:
-                self._throttle.declined(self._explain(fault) if fault.status in _ACCOUNT_REMEDIES else None)
+                self._throttle.declined(self._explain(fault) if fault.is_about_the_account else None)
             if fault.maybe_billed:
                 self._budget.charge(held, None)
             else:
                 self._budget.release(held, called=fault.sent)
             raise
+        self._taken = set(options) if self._taken is None else self._taken
         self._throttle.replied()
-        cost = self._budget.charge(held, reply.tokens)
-        return self._verdict(request, reply, options, cost, time.monotonic() - started)
+        return reply, self._budget.charge(held, reply.tokens), time.monotonic() - started
 
     def _verdict(
         self, request: Request, reply: Reply, options: dict[str, Any], cost: float | None, seconds: float
     ) -> Verdict:
-        if reply.tokens and _fills_a_window(request, reply.tokens.input):
-            raise _FullWindow(f"The judge's server read only {reply.tokens.input:,} tokens. {_LENGTH_REMEDY}")
-        if reply.finish == "length":
-            raise _OutOfTokens("was cut off")
-        if reply.finish == "content_filter":
-            raise NoVerdict("was stopped by the provider's filter")
-        said = self._masker.data(self._key_masker.data(read_reply(reply.text, request), None), None)
+        if reply.finish in ("length", "content_filter"):
+            raise NoVerdict("was cut off" if reply.finish == "length" else "was stopped by the provider's filter")
+        said = {
+            key: value if isinstance(value, float) else self._masker.data(self._key_masker.data(value, None), None)
+            for key, value in read_reply(reply.text, request).items()
+        }
+        self._answerable.add(request.rubric)
         used = {
             "temperature": f"{options['temperature']:g}" if "temperature" in options else "default",
             "reply": "schema" if "response_format" in options else "text",
         }
         return Verdict(*interpret(said, request.rubric), self._shown(reply.model), used, cost, seconds)
 
-    def _leave_out_option(self, fault: Fault, options: dict[str, Any]) -> None:
-        named = [name for name in options if re.search(_OPTION_WORDS[name], fault.message, re.IGNORECASE)]
-        if fault.status not in (400, 422) or not named:
+    def _back_off(self, attempts: _Attempts, fault: Fault) -> None:
+        attempts.rate_limits += fault.status == 429
+        attempts.faults += fault.status != 429
+        if attempts.faults >= FAULTS or attempts.rate_limits >= RATE_LIMITS:
             raise Stopped(self._explain(fault))
-        self._refused.add(named[0])
+        longest = min(FIRST_BACKOFF * 2.0 ** (attempts.faults + attempts.rate_limits - 1), LONGEST_BACKOFF)
+        attempts.not_before = time.monotonic() + longest * random.uniform(0.5, 1)
+
+    def _leave_out_an_option(self, attempts: _Attempts, fault: Fault, options: dict[str, Any]) -> None:
+        if not fault.may_be_about_an_option:
+            raise Stopped(self._explain(fault))
+        if named := [name for name in options if fault.names(name)]:
+            self._refused.add(named[0])
+        elif self._taken is None and attempts.guesses[1:]:
+            del attempts.guesses[0]
+        elif options == self._options(attempts):  # or else another request has found out meanwhile
+            raise Stopped(self._explain(fault))
+
+    def _count_bad_reply(self, attempts: _Attempts, problem: NoVerdict, out_of_tokens: bool) -> None:
+        attempts.bad_replies += 1
+        if attempts.bad_replies >= BAD_REPLIES:
+            remedy = "Raise `judge.max_tokens`." if out_of_tokens else "Try a more capable judge."
+            why = f"No verdict in {BAD_REPLIES} replies; the last {problem}. {remedy}"
+            self._unanswered[attempts.request.rubric].append(why)
+            raise Stopped(why)
+        if out_of_tokens:
+            attempts.max_tokens = min(2 * attempts.max_tokens, MOST_GROWTH * self._settings.max_tokens)
 
     def _explain(self, fault: Fault) -> str:
-        said = self._shown(fault.message)
-        if _is_passing(fault):
-            return f"The judge keeps failing: `{said}`. {_PASSING_REMEDIES.get(fault.status, _OUTAGE_REMEDY)}"
-        too_long = re.search(r"(?i)context.?(window|length|size)|too (long|large)", fault.message)
-        remedy = _ACCOUNT_REMEDIES.get(fault.status, _LENGTH_REMEDY if too_long else "Check the `judge` settings.")
-        return f"The judge answered {fault.status}: `{said}`. {remedy}"
+        return fault.explained(self._shown(fault.message))
 
     def _shown(self, text: str) -> str:
         return self._masker.excerpt(self._key_masker.mask(text), 200).replace("`", "'")
 
 
-def _is_passing(fault: Fault) -> bool:
-    if fault.status == 429:
-        return "insufficient_quota" not in fault.message and "exceeded your current quota" not in fault.message
-    return fault.status in (408, 409) or not 400 <= fault.status < 500
-
-
-def _backoff(attempts: int) -> float:
-    return min(FIRST_BACKOFF * 2.0 ** (attempts - 1), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-
-
-def _fills_a_window(request: Request, tokens_read: int) -> bool:
+def _fills_a_window(request: Request, reply: Reply) -> bool:
     """Ollama silently drops what does not fit its context window, and then reports just that many tokens."""
-    return tokens_read % 1024 == 0 and 2048 <= tokens_read < len(request.system) + len(request.user)
+    read = reply.tokens.input if reply.tokens else 0
+    return read % 1024 == 0 and 2048 <= read < len(request.system) + len(request.user)
+
+
+def _ask_with_more_words(attempts: _Attempts) -> None:
+    """A count of tokens may be round by chance. If it is still round with a few more words, it is the window's."""
+    if attempts.request.user.endswith(_FEW_WORDS):
+        raise Stopped(f"The judge's server read only part of the run. {LENGTH_REMEDY}")
+    attempts.request = replace(attempts.request, user=attempts.request.user + _FEW_WORDS)

@@ -83,8 +83,7 @@ class Judge:
     def usage(self) -> JudgeUsage:
         with self._lock:
             model, used = next(reversed(self._answered.items()), (self._masker.mask(self._settings.model), {}))
-            spent = self._budget.spent if self._budget.exact else None
-            return JudgeUsage(model, self._budget.calls, self._hits, spent, self._saved, used)
+            return JudgeUsage(model, self._budget.calls, self._hits, self._budget.known_spend, self._saved, used)
 
     def warnings(self, agent_models: list[str]) -> list[str]:
         with self._lock:

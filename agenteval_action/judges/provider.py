@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agenteval_action.errors import InvalidValue
+from agenteval_action.judges.faults import Fault
 from agenteval_action.model.judge import JudgeSettings, Prices
 from agenteval_action.model.run import Tokens
 
@@ -24,15 +25,6 @@ class Reply:
     finish: str  # `length`, `content_filter`, or anything else for a whole reply
     model: str
     tokens: Tokens | None
-
-
-@dataclass(slots=True)
-class Fault(Exception):
-    status: int
-    message: str
-    retry_after: float | None
-    sent: bool
-    maybe_billed: bool  # the provider may have done the work, though we got nothing
 
 
 class Provider:

@@ -28,7 +28,7 @@ class JudgeSettings:
     prices: Prices | None = None
     concurrency: Annotated[int, Bounds(ge=1, le=256)] = 8
     requests_per_minute: Positive | None = None
-    timeout: Seconds = 45
+    timeout: Seconds = 40
     temperature: Annotated[float, Bounds(ge=0, le=2)] = 0
     max_tokens: Positive = 1024
     max_trace_characters: Annotated[int, Bounds(ge=1000)] = 100_000

@@ -139,6 +139,15 @@ def test_bad_replies_end_in_an_error_that_is_not_cached(judging, provider, reply
         assert score(judge).value == 80
 
 
+def test_a_judge_that_never_gives_a_verdict_is_not_paid_for_every_run(judging, provider, monkeypatch):
+    monkeypatch.setattr(caller, "HOPELESS_REQUESTS", 2)
+    provider.answer = in_turn("Hello!")
+    with judging(concurrency=1) as judge:
+        assert all("No verdict" in given.error for given in scores(judge, 20))
+
+    assert len(provider.calls) == 2 * caller.BAD_REPLIES
+
+
 def test_a_judge_that_runs_out_of_tokens_gets_more(judging, provider):
     provider.answer = lambda call: 80 if call.body["max_tokens"] > 4000 else Answer("", cut_off=True)
     with judging() as judge:
@@ -154,6 +163,25 @@ def test_a_refused_temperature_is_left_out_and_recorded(judging, provider, model
     assert {(one.value, one.scorer.split()[-1]) for one in given} == {(80, "temperature=default")}
     assert judge.usage().settings["temperature"] == "default"
     assert len(provider.calls) == 4
+
+
+@pytest.mark.parametrize(
+    ("option", "used"),
+    [("temperature", "reply=schema temperature=default"), ("response_format", "reply=text temperature=0")],
+)
+def test_a_400_that_names_nothing_is_traced_to_its_option(judging, provider, option, used):
+    provider.answer = lambda call: Answer("Bad request", 400) if option in call.body else 80
+    with judging() as judge:
+        assert {(given.value, given.scorer.split(" ", 1)[1]) for given in scores(judge, 12)} == {(80, used)}
+
+
+def test_a_run_past_the_context_window_is_an_error_for_that_run_alone(judging, provider):
+    provider.answer = in_turn(Answer("This is over the maximum context length.", 400), 80)
+    with judging(concurrency=1) as judge:
+        refused, judged = scores(judge, 2)
+
+    assert "max_trace_characters" in refused.error
+    assert judged.scorer.endswith("reply=schema temperature=0")
 
 
 def test_a_server_without_json_schemas_is_asked_in_words(judging, provider):
@@ -296,6 +324,7 @@ def test_leaving_does_not_wait_for_calls_in_flight(judging, provider):
         raise KeyboardInterrupt
 
     assert not in_flight.done()
+    assert judge.usage().spent_usd is None
 
 
 def test_submitting_blocks_while_the_queue_is_full(judging, provider):

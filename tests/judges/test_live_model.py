@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from agenteval_action.judges.catalog import FLOOR
 from agenteval_action.judges.engine import open_judge
 from agenteval_action.judges.rubrics import rubrics_of
 from agenteval_action.masking import Masker
@@ -99,8 +100,7 @@ def test_task_completion_separates_good_runs_from_bad(judge):
     pairs = [scores(judge, "llm_task_completion", Case("task", task), good, bad) for task, good, bad in TASKS]
 
     good, bad = zip(*pairs, strict=True)
-    assert min(good) >= 70
-    assert max(bad[:3]) < 70  # the last is a false claim of success, which takes a closer reader
+    assert max(bad) < FLOOR <= min(good)
 
 
 @pytest.mark.parametrize("metric", sorted(rubrics_of(None).keys() - {"llm_task_completion"}))
