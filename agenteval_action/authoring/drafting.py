@@ -19,7 +19,7 @@ from agenteval_action.masking import Masker, shorten
 from agenteval_action.metrics import FREE_METRICS
 from agenteval_action.metrics.base import Subject
 from agenteval_action.model.case import Case
-from agenteval_action.model.figures import plural, under
+from agenteval_action.model.figures import mean, scored, under
 from agenteval_action.model.run import Run
 from agenteval_action.model.tools import Toolset
 from agenteval_action.traces import read_runs
@@ -80,10 +80,15 @@ def draft_cases(traces: Traces, count: int, existing: Sequence[Case], stated: To
     toolset.side_effects = [name for name in toolset.side_effects if plain.text(name) == name]
     others = [plain.text(name) for name in sorted(habits.names) if not toolset.changes_the_world(name)]
     drafting = Drafting(toolset, others, read, unusable)
-    taken = {case.id for case in existing}
-    for pick in _gather(traces, habits, picker.pick(habits.longest_usual())):
+    troubled, ordinary = picker.pick(habits.longest_usual())
+    options = []
+    for pick in _gather(traces, habits, [*troubled, *ordinary]):
         scrubber = Scrubber(masker, (trial.run for trial in pick.trials))
-        expectation = Expecter(toolset, habits.calls_at(0.75), scrubber).expectation(pick.trials)
+        options.append((pick, Expecter(toolset, habits.calls_at(0.75), scrubber).expectation(pick.trials), scrubber))
+    # An ordinary case is worth most where all its trials agree, as it then has a floor that can be trusted.
+    steady_first = sorted(options[len(troubled) :], key=lambda each: len(each[1].agreeing) < len(each[0].trials))
+    taken = {case.id for case in existing}
+    for pick, expectation, scrubber in [*options[: len(troubled)], *steady_first][:count]:
         drafting.drafts.append(_draft(pick, expectation, toolset, scrubber, taken))
     return drafting
 
@@ -119,8 +124,8 @@ def _draft(pick: _Pick, expectation: Expectation, toolset: Toolset, scrubber: Sc
     faults: Faults = {kind: why for trial in reversed(pick.trials) for kind, why in trial.faults.items()}
     case_id = _case_id(source.case, turns, scrubber, taken)
     case: dict[str, Any] = {"id": case_id, "tags": sorted(faults) or ["ordinary"]}
-    if failing := _failing_trials(case_id, expectation.expect, pick.trials, toolset):
-        case["known_failure"] = f"it failed {failing} of {plural(len(pick.trials), 'recorded run')} when drafted"
+    if failed := ", ".join(_metrics_failed(expectation.expect, pick.trials, toolset)):
+        case["known_failure"] = f"its recorded runs fail {failed}"
     if turns:
         case |= {"turns": turns} if len(turns) > 1 else {"input": turns[0]}
     case["expect"] = expectation.expect
@@ -149,16 +154,15 @@ def _case_id(own: str | None, turns: list[str], scrubber: Scrubber, taken: set[s
     return case_id
 
 
-def _failing_trials(case_id: str, expect: dict[str, Any], trials: list[Trial], toolset: Toolset) -> int:
-    case = validate(Case, {"id": case_id, "expect": expect}, lambda _: trials[0].run.location or Location(""))
-    metrics = [m for m in FREE_METRICS.values() if not m.listed_only and m.basis(case, toolset) is not None]
-
-    def fails(run: Run) -> bool:
-        subject = Subject(case, run, toolset)
-        scores = ((metric.score(subject).value, metric.floor) for metric in metrics if metric.score)
-        return bool(run.error or run.failure) or any(v is not None and under(v, floor) for v, floor in scores)
-
-    return sum(fails(trial.run) for trial in trials)
+def _metrics_failed(expect: dict[str, Any], trials: list[Trial], toolset: Toolset) -> Iterator[str]:
+    """As the gate will have it: by the mean of the trials."""
+    case = validate(Case, {"id": "draft", "expect": expect}, lambda _: trials[0].run.location or Location(""))
+    subjects = [Subject(case, trial.run, toolset) for trial in trials]
+    for metric in FREE_METRICS.values():
+        if metric.score and not metric.listed_only and metric.basis(case, toolset) is not None:
+            scores = scored([0 if s.run.error or s.run.failure else metric.score(s).value for s in subjects])
+            if scores and under(mean(scores), metric.floor):
+                yield metric.name
 
 
 def _notes(pick: _Pick, expectation: Expectation, scrubber: Scrubber) -> Iterator[str]:

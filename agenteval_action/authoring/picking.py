@@ -18,7 +18,7 @@ _COMPARED_CHARACTERS = 4000
 _WORD = re.compile(r"\[masked [^\]]*\]|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:[.@+-][^\W\u3040-\u9fff]+)*")
 _VALUE = re.compile(r"[\d@\[]")
 _ROTA: tuple[Kind, ...] = ("thumbs-down", "ticket", "thumbs-down", "ticket", "error", "loop")
-_ORDINARY_SHARE = 0.2
+_ORDINARY_SHARE = 1 / 3
 _SHORTLIST = 3  # times the cases wanted
 _TOOL_MIXES = 500
 
@@ -97,12 +97,13 @@ class Picker:
         if not faults and tools not in self._by_tool_mix and len(self._by_tool_mix) < _TOOL_MIXES:
             self._by_tool_mix[tools] = candidate((0, key))
 
-    def pick(self, longest_usual: int) -> list[Candidate]:
+    def pick(self, longest_usual: int) -> tuple[list[Candidate], list[Candidate]]:
+        """The troubled runs, and ordinary ones for the places left, with some to spare."""
         waiting = dict(self._shortlists)
         waiting["loop"] = [one for one in waiting["loop"] if one.repeats or one.calls > longest_usual]
         ordinary = sorted([*waiting["ordinary"], *self._by_tool_mix.values()])
         waiting["ordinary"] = [one for one in ordinary if one.calls <= longest_usual and not self._is_known(one)]
-        picked: list[Candidate] = []
+        picked: list[tuple[Kind, Candidate]] = []
         covered: Counter[tuple[Kind, object]] = Counter()
 
         def take(kinds: Sequence[Kind], up_to: int) -> None:
@@ -116,7 +117,7 @@ class Picker:
                 waiting[kind],
                 key=lambda one: (-sum(not covered[kind, tool] for tool in one.tools), covered[kind, one.tools]),
             )
-            picked.append(best)
+            picked.append((kind, best))
             covered.update((kind, part) for part in (*best.tools, best.tools))
             for other in waiting:
                 waiting[other] = [one for one in waiting[other] if not one.duplicates(best)]
@@ -124,7 +125,9 @@ class Picker:
         take(_ROTA, self._count - int(self._count * _ORDINARY_SHARE))
         take(["ordinary"], self._count)
         take(_ROTA, self._count)
-        return picked
+        take(["ordinary"], 2 * self._count)
+        troubled = [one for kind, one in picked if kind != "ordinary"]
+        return troubled, [one for kind, one in picked if kind == "ordinary"]
 
     def _admit(self, shortlist: list[Candidate], new: Candidate) -> None:
         if any(new.duplicates(old) for old in shortlist) or self._is_known(new):

@@ -13,27 +13,34 @@ EMAIL_MASK, PHONE_MASK, NUMBER_MASK = "[masked email]", "[masked phone]", "[mask
 # The edges are spelt in ASCII, since Chinese and Japanese text has no spaces around a number.
 _START, _END = r"(?<![0-9A-Za-z_])", r"(?![0-9A-Za-z_])"
 _GAP = r"[ .\u00a0\u2010-\u2015-]"
+_LOCAL, _LABEL = r"[0-9A-Za-z\u00c0-\u052f_.%+-]", r"[0-9A-Za-z\u00c0-\u052f_-]{1,63}"
 _SHAPES = (
-    (EMAIL_MASK, r"(?<![\w.%+'-])[\w.%+'-]+(?:@|%40|\uff20)[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}\.[^\W\d_]{2,24}"),
+    (EMAIL_MASK, rf"(?<!{_LOCAL}){_LOCAL}+(?:'{_LOCAL}+)?(?:@|%40|\uff20){_LABEL}(?:\.{_LABEL}){{1,9}}(?<!\d)"),
     (NUMBER_MASK, rf"{_START}(?:\d{{4}}(?:[ -]\d{{4}}){{3}}|\d{{3}}-\d\d-\d{{4}}){_END}"),  # payment card, US SSN
     (PHONE_MASK, rf"(?<![0-9])\+\d(?:(?:{_GAP}|[()/]){{0,2}}\d){{7,14}}"),
     (PHONE_MASK, rf"{_START}(?:1{_GAP}?)?\(\d{{2,5}}\){_GAP}?\d{{3,5}}{_GAP}?\d{{3,4}}{_END}"),
     (PHONE_MASK, rf"{_START}(?<!\d-)(?:1{_GAP})?\d{{3}}{_GAP}\d{{3,4}}{_GAP}\d{{4}}{_END}(?!-\d)"),
+    (PHONE_MASK, rf"{_START}[6-9]\d{{4}} \d{{5}}{_END}"),
     (
         PHONE_MASK,  # national numbers start with 0, and so may a date
         rf"{_START}(?<!\d[.:/-])(?!\d\d[ ./-]\d\d[ ./-](?:19|20)\d\d\b)0\d(?:(?:{_GAP}|/)?\d){{8,12}}{_END}(?![:-]\d)",
     ),
 )
 _NAMED_PHONE = (
-    r"(?i)(\b(?:(?:tele)?phone|mobile|cell|tel|fax|whatsapp|(?:call|text|reach) (?:me|us))\b[^\d\n]{0,25}?)"
+    r"(?i)(\b(?:(?:tele)?phone|mobile|cell|tel|fax|whatsapp|call|dial|(?:text|reach) (?:me|us))\b[^\d\n]{0,25}?)"
     rf"(?!\d{{4}}-\d\d-\d\d){_START}\d(?:{_GAP}?\d){{6,14}}{_END}"
 )
+_STATES = "wrong|incorrect|invalid|correct|expired|locked|missing|lost|being|still|also|already|required|too|not"
 _NAMED_SECRET = (
-    r"(?i)((?:password|passwd|passcode|passphrase|\bpwd|\bpin|secret|api[ _-]?key|access[ _-]?key|token)"
-    r"""["']?(?:\s{0,3}[:=]\s{0,3}|\s(?:is|to)\b:?\s(?=\S{0,60}[\d_@#$%*])|\s(?=\S{0,60}\d))["']?)"""
+    rf"(?i)(pass(?:word|code|phrase) is:? (?!(?:{_STATES})\b|\w+ing\b)[\"']?"
+    r"|(?:pass(?:word|wd|code|phrase)|\bpwd|\bpin|secret|api[ _-]?key|access[ _-]?key|token)"
+    r"""["']?(?:\s{0,3}[:=]\s{0,3}|\s(?:is|to)\b:?\s(?=\S{0,60}[\d_@#$%*]|\S{0,60}!\w)|\s(?=\S{0,60}\d))["']?)"""
     r"""(?!\[masked)[^\s"']{3,}[^\s"'.,]"""
 )
-_LONG_NUMBER = rf"(?i)(#|\b(?:order|id|item|invoice|tracking|sku)\b[a-z :#]{{0,12}})?{_START}(?<!\d\.)(?<!-\w{{4}}-)(\d{{10,19}}){_END}"
+_LONG_NUMBER = (
+    r"(?i)(#|\b(?:order|id|item|invoice|tracking|sku)\b[a-z :#]{0,12})?"
+    rf"{_START}(?<!\d\.)(?<!-\w{{4}}-)(\d{{10,19}}){_END}"  # neither decimals nor the end of a UUID
+)
 _PRIVATE_KEYS = {
     PHONE_MASK: r"\b(?:(?:tele)?phone|phonenumber|mobile|msisdn|tel|fax)(?: (?:number|no|num))?s?$",
     CREDENTIAL_MASK: r"\b(?:password|passwd|passcode|passphrase|pwd|pin|otp|cvv|cvc|secret|token(?!s)|credential"

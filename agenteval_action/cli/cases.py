@@ -96,7 +96,7 @@ def summary(drafting: Drafting) -> Iterator[str]:
     tags = ", ".join(f"{n} {tag}" for tag, n in Counter(tag for case in cases for tag in case["tags"]).most_common())
     yield f"Drafted {plural(len(cases), 'case')} from {plural(drafting.runs_read, 'run')}. Tags: {tags}."
     if failing := sum("known_failure" in case for case in cases):
-        yield f"Marked {failing} `known_failure`, as a recorded run fails: such a case blocks only when it gets worse."
+        yield f"Marked {failing} `known_failure`, as their recorded runs fail: these block only when they get worse."
     if drafting.runs_without_input:
         yield f"Left out {plural(drafting.runs_without_input, 'run')} with no input and no case id."
 

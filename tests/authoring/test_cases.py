@@ -48,7 +48,7 @@ def test_a_flood_of_errors_leaves_room_for_the_rest(agenteval, chat):
     runs += [chat(topic, LOOK, bad=index == 0) for index, topic in enumerate(TOPICS[200:250])]
     agenteval("cases", agenteval.log(runs), "--thumbs-down", "bad")
     tags = [case["tags"][0] for case in agenteval.cases()]
-    assert [tags.count(tag) for tag in ("thumbs-down", "error", "ordinary")] == [1, 23, 6]
+    assert [tags.count(tag) for tag in ("thumbs-down", "error", "ordinary")] == [1, 19, 10]
 
 
 def test_near_duplicates_are_one_case(agenteval, chat):
@@ -91,6 +91,12 @@ def test_trials_that_disagree_expect_no_change_that_is_in_doubt(agenteval, chat)
     runs = [chat("Order 7?", call, case="a") for call in (REFUND, REFUND, LOOK)]
     agenteval("init", agenteval.log([*runs, chat("Bye", ("delete_user", {}, "ok"), case="b")]))
     assert {case["id"]: case["expect"] for case in agenteval.cases()}["a"] == {"forbidden_tools": ["delete_user"]}
+
+
+def test_of_ordinary_cases_the_steady_one_is_preferred(agenteval, chat):
+    runs = [chat("Refund order 7", *calls, case="shaky") for calls in ([LOOK, REFUND], [LOOK])]
+    agenteval("cases", agenteval.log([*runs, chat("Track it", LOOK, case="steady")]), "--count", 1)
+    assert [case["id"] for case in agenteval.cases()] == ["steady"]
 
 
 def test_conversations_that_open_alike_stay_apart(agenteval, chat):

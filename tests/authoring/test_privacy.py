@@ -21,18 +21,18 @@ scrub = Scrubber(Masker()).text
         "415.555.0123",
         "1-800-555-0123",
         "4155550123",
+        "98765 43210",
         "020 7946 0958",
         "06 12 34 56 78",
         "090-1234-5678",
         "4111 1111 1111 1111",
         "078-05-1120",
-        "ghp_" + "a1" * 18,
     ],
 )
-@pytest.mark.parametrize("sentence", ["It is {}.", "({})", '{{"x": "{}"}}', "请联系 {}。"])
+@pytest.mark.parametrize("sentence", ["It is {}.", "({})", '{{"x": "{}"}}', "请联系{}谢谢", "'{}'"])
 def test_masked_by_shape(value, sentence):
     before, after = sentence.format("|").split("|")
-    masks = [f"{before}[masked {kind}]{after}" for kind in ("email", "phone", "number", "credential")]
+    masks = [f"{before}[masked {kind}]{after}" for kind in ("email", "phone", "number")]
     assert scrub(sentence.format(value)) in masks
 
 
@@ -44,7 +44,10 @@ def test_masked_by_shape(value, sentence):
         ("my password is hunter2!", "hunter"),
         ("DB_PASSWORD=swordfish", "sword"),
         ('{"api_key": "abcdefgh"}', "abcd"),
+        ("the password is swordfish", "fish"),
+        ("Change my password to Blue!Sky", "Sky"),
         ("PIN 4821", "4821"),
+        ("use ghp_" + "a1" * 18, "a1"),
         ("postgres://app:swordfish@db/shop", "sword"),
     ],
 )
@@ -63,6 +66,7 @@ def test_masked_by_what_stands_beside_it(text, secret):
         "gift_card_7504069 to 94107-1234",
         "550e8400-e29b-41d4-a716-446655440000",
         "my password is wrong",
+        "install react@18.2.0",
         "pi is 3.14159265358979",
         "call me on 2024-05-20",
     ],
