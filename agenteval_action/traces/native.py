@@ -85,6 +85,8 @@ def apply_own_keys(record: dict[str, Any], run: Run, location: Location) -> None
             run.case = value  # often the only own key, and then there is no validator to build
         elif key == "tokens" and isinstance(value, dict) and (tokens := tokens_of(value)):
             run.tokens = tokens
+        elif key == "trial" and re.fullmatch(r"\d{1,9}(\.0)?", str(value)):
+            run.trial = int(float(value))  # a data frame writes 2.0, and a span attribute may be "2"
         else:
             checked[key] = value
     if checked:

@@ -102,3 +102,13 @@ def test_follow_takes_indexes_and_keys_with_dots():
         None,
         None,
     ]
+
+
+@pytest.mark.parametrize("trial", [2, 2.0, "2"])
+def test_a_trial_as_exports_write_it(trial):
+    assert read({"trial": trial, "messages": CHAT}).trial == 2
+
+
+def test_an_unknown_role_is_named():
+    with pytest.raises(UnreadableTrace, match="message 2 has the unknown role `robot`"):
+        read([CHAT[0], {"role": "robot", "content": "hi"}])

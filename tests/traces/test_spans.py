@@ -140,3 +140,11 @@ def test_a_failed_root_or_a_trace_without_content_is_a_crash():
 def test_a_cycle_of_parents_is_refused():
     with pytest.raises(LimitExceeded, match="its own ancestor"):
         read([tool_span("a", 0, 1, parent="b@0"), tool_span("b", 0, 1, parent="a@0")])
+
+
+def test_a_status_code_may_be_written_as_a_float():
+    assert read([tool_span("a", 0, 1, status={"code": 2.0})]).tool_calls[0].failed
+
+
+def test_an_agents_total_is_not_added_when_the_links_to_its_model_calls_are_lost():
+    assert read([one | {"parent_span_id": "lost"} for one in story_spans()]).tokens == Tokens(300, 30)

@@ -11,7 +11,15 @@ from typing import Any
 
 from agenteval_action.errors import UnreadableTrace
 from agenteval_action.traces.builder import RunBuilder
-from agenteval_action.traces.formats.recognition import BODY_KEYS, REPLY_KEYS, REQUEST_KEYS, Node, format_of, is_trace
+from agenteval_action.traces.formats.recognition import (
+    BODY_KEYS,
+    REPLY_KEYS,
+    REQUEST_KEYS,
+    ROLES,
+    Node,
+    format_of,
+    is_trace,
+)
 from agenteval_action.traces.unknown import holds_calls, unknown_format
 from agenteval_action.traces.values import parsed
 
@@ -68,6 +76,8 @@ def _unknown_message(builder: RunBuilder, nodes: list[Any], node: Any) -> Unread
     if builder.turn < 0 and not is_trace(nodes):
         return unknown_format(nodes)
     error = unknown_format(node, f"message {nodes.index(node) + 1}")
+    if isinstance(node, dict) and "role" in node and str(node["role"]).lower() not in ROLES:
+        error.cause = f"message {nodes.index(node) + 1} has the unknown role `{node['role']}`"
     return UnreadableTrace(error.cause, "Log each message whole, with a role of system, user, assistant or tool.")
 
 

@@ -119,7 +119,7 @@ def _status(raw: Attributes, attributes: Attributes, events: list[tuple[str, Att
     status = raw.get("status")
     status = status if isinstance(status, dict) else {"code": status}
     code = first(status, "code", "status_code") or raw.get("status_code") or attributes.get("otel.status_code")
-    code = str(code).upper()
+    code = str(code).upper().removesuffix(".0")
     if code.endswith(("ERROR", "2")) or attributes.get("error") in (True, "true") or attributes.get("error.type"):
         message = first(status, "message", "description") or raw.get("status_message")
         message = message or attributes.get("otel.status_description")

@@ -9,7 +9,10 @@ from agenteval_action.traces.spans.containers import Span
 from agenteval_action.traces.values import first
 
 _CALL_KEY = r"(?i)(tool|function)s?[._-]?(name|call|use|input|arg|param|invo)|(^|[._])tool$"
-_HARMLESS_KEY = r"(?i)^(code|faas|aws|db|rpc)\.|names|avail|defin|choice|parallel|schema|count|token|request|prompt|input_mess|\.tools\."
+_HARMLESS_KEY = (
+    r"(?i)^(code|faas|aws|db|rpc)\.|\.tools\."
+    r"|names|avail|defin|choice|parallel|schema|count|token|request|prompt|input_mess"
+)
 _CALL_NAME = r"(?i)^tool[ :./]|\.tool$|tools?[ ._/-]?(call|use|exec|invo|run)|(call|exec\w*|run|invoke)[ ._-]?tool\b"
 _EMPTY: tuple[object, ...] = (None, "", "[]", "{}", "null", [], {}, 0)
 

@@ -130,7 +130,13 @@ def _replies(kinds: Kinds, kind: str) -> dict[Span, Excerpt]:
 def _add_totals(run: Run, kinds: Kinds) -> None:
     speakers = [span for span, kind in kinds.items() if kind in ("model", "agent", None)]
     usage = {span: tokens for span in speakers if (tokens := attributes.tokens_in(span))}
-    counted = innermost(usage, kinds)
+    # An agent's total repeats the model calls made while it ran, even if the spans between them were not exported.
+    models = [span for span in usage if kinds[span] == "model"]
+    counted = [
+        span
+        for span in innermost(usage, kinds)
+        if kinds[span] == "model" or not any(span.start <= model.start < span.end for model in models)
+    ]
     run.tokens = total_tokens(map(usage.get, counted))
     costs = {span: cost for span in speakers if (cost := amount(first(span.attributes, *attributes.COST))) is not None}
     run.cost_usd = sum(costs[span] for span in innermost(costs, kinds)) if costs else None
@@ -157,8 +163,6 @@ def _add_own_keys(run: Run, spans: list[Span], location: Location, fields: Field
     own = {name: every.get(key) for name, key in _DEFAULT_FIELDS.items()} | mapped(
         {"trace_id": root.trace_id} | every, fields
     )
-    if isinstance(trial := own["trial"], str) and trial.isdecimal():
-        own["trial"] = int(trial)
     apply_own_keys(own, run, location)
     described = root.inherited | root.attributes
     run.metadata = {key: value for key, value in described.items() if key not in OWN_KEYS} | {"trace_id": root.trace_id}
