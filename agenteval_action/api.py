@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from agenteval_action import traces
-from agenteval_action.baseline import load_baseline
 from agenteval_action.errors import Location
-from agenteval_action.files.disk import find_files, shown
+from agenteval_action.files.disk import find_files
 from agenteval_action.files.json_text import JSON_KINDS
-from agenteval_action.model.results import BaselineInfo, Results
+from agenteval_action.model.results import Results
 from agenteval_action.model.run import Run
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.pipeline import Reference, RunOptions, clear_reports, evaluate, write_reports
@@ -37,11 +36,8 @@ def evaluate_suite(
         Path(out), _listed(runs), llm=llm, mode=mode, trials=trials, cases=_listed(cases), tags=_listed(tags)
     )
     clear_reports(options.out, keep=[Path(baseline)] if baseline else [])
-    loaded, reference = load_suite(Path(suite)), Reference()
-    if baseline:
-        name = shown(Path(baseline))
-        reference = Reference(load_baseline(Path(baseline)), BaselineInfo("found", name, file=name))
-    results = evaluate(loaded, options, reference, os.environ)
+    reference = Reference.from_file(Path(baseline)) if baseline else Reference()
+    results = evaluate(load_suite(Path(suite)), options, reference, os.environ)
     write_reports(results, options.out)
     if results.interrupted:
         raise KeyboardInterrupt

@@ -5,10 +5,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from agenteval_action.baseline import load_baseline
 from agenteval_action.files.disk import shown
-from agenteval_action.model.results import EXIT_CODES, BaselineInfo, Results
-from agenteval_action.pipeline import Reference, write_reports
+from agenteval_action.model.results import EXIT_CODES, Results
+from agenteval_action.pipeline import write_reports
 from agenteval_action.reports.terminal import render_terminal
 from agenteval_action.reports.text import plain
 
@@ -23,10 +22,6 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
 
 def results_file(name: str) -> Path:
     return Path(name, "results.json") if Path(name).is_dir() else Path(name)
-
-
-def reference_from(path: Path) -> Reference:
-    return Reference(load_baseline(path), BaselineInfo("found", shown(path), file=shown(path)))
 
 
 def report(results: Results, args: argparse.Namespace, environ: Mapping[str, str]) -> int:

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Mapping
 
 from agenteval_action.baseline import load_results
-from agenteval_action.cli.common import add_report_arguments, reference_from, report, results_file
-from agenteval_action.pipeline import clear_reports, merge
+from agenteval_action.cli.common import add_report_arguments, report, results_file
+from agenteval_action.pipeline import Reference, clear_reports, merge
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,5 +15,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     clear_reports(args.out, keep=[*args.results, *([args.baseline] if args.baseline else [])])
-    reference = reference_from(args.baseline) if args.baseline else None
+    reference = Reference.from_file(args.baseline) if args.baseline else None
     return report(merge(list(map(load_results, args.results)), reference), args, environ)

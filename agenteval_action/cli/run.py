@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
 
-from agenteval_action.cli.common import add_report_arguments, reference_from, report
+from agenteval_action.cli.common import add_report_arguments, report
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.pipeline import Reference, RunOptions, clear_reports, evaluate
 from agenteval_action.suite import load_suite
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     clear_reports(args.out, keep=[args.baseline] if args.baseline else [])
     suite = load_suite(args.suite, need_cases=args.sample is None, environ=environ)
-    reference = reference_from(args.baseline) if args.baseline else Reference()
+    reference = Reference.from_file(args.baseline) if args.baseline else Reference()
     options = RunOptions(
         out=args.out,
         runs=args.runs,

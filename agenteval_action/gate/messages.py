@@ -55,7 +55,7 @@ def _drop(name: str, metric: MetricResult) -> str:
 def _trials(metric: MetricResult) -> str:
     now = scored(metric.trials)
     many = len(now) > 1 or len(metric.baseline or ()) > 1
-    return f" (trials: {trials_in_words(metric.baseline, now, metric.floor)})" if many else ""
+    return f" ({trials_in_words(metric.baseline, now, metric.floor)})" if many else ""
 
 
 def _first_reason(metric: MetricResult) -> str:

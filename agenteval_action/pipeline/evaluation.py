@@ -60,12 +60,11 @@ class _Evaluation:
             from agenteval_action.suite.review import compare_suites
 
             results.review = compare_suites(options.base_suite, self.suite)
-        with ExitStack() as self.resources:
+        with interruptible() as self.interrupts, ExitStack() as self.resources:
             judge = self._open_judge() if options.llm else None
             self.scorer = Scorer(self.suite, self.metrics, results, self.masker, self.judging)
             try:
-                with interruptible():
-                    self._score_runs()
+                self._score_runs()
             except KeyboardInterrupt:
                 results.interrupted = True
                 self._fold_and_compare()
@@ -153,7 +152,8 @@ class _Evaluation:
                 jobs = [(tally.case, len(tally.trials) + n) for tally, count in tallies for n in range(count)]
                 for run in runner.run(jobs, label="Re-running" if rerun else "Running"):
                     run.metadata["rerun"] = rerun
-                    save(run)
+                    with self.interrupts.held_back():
+                        save(run)
                     scorer.add(scorer.tallies[run.case or ""].case, run)
                 self._fold_and_compare()
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from agenteval_action.baseline import load_baseline
+from agenteval_action.files.disk import shown
 from agenteval_action.model.baseline import Baseline
 from agenteval_action.model.results import BaselineInfo, Results, TrendPoint
 from agenteval_action.model.stand_in import Mode
@@ -17,6 +19,10 @@ class Reference:
     first_baseline: bool = False  # the run is to be published, and no baseline came before it
     main: Results | None = None  # the default branch's latest run; what fails there only warns here
     history: list[TrendPoint] | None = None  # None: keep no trend
+
+    @classmethod
+    def from_file(cls, path: Path) -> "Reference":
+        return cls(load_baseline(path), BaselineInfo("found", shown(path), file=shown(path)))
 
 
 @dataclass(slots=True)

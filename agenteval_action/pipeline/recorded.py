@@ -55,7 +55,7 @@ def match_runs(suite: Suite, files: Sequence[Path], warnings: list[str]) -> Iter
         )
     if strays:
         names = [f"`{name}`" if name else "unnamed" for name in list(strays)[:_NAMED_STRAYS]]
-        more = ", ..." if len(strays) > _NAMED_STRAYS else ""
+        more = " and others" if len(strays) > _NAMED_STRAYS else ""
         warnings.append(f"Left out {plural(strays.total(), 'run')} of no case in the suite: {', '.join(names)}{more}.")
 
 

@@ -37,12 +37,8 @@ def run_view(results: Results, links: Links) -> dict[str, Any]:
 
 
 def _status_words(results: Results) -> dict[str, str]:
-    words = overview.STATUS_WORDS | {"known_failure": "known failure"}
-    if results.section == "sample":
-        return words | {"new": "sampled", "known_failure": "under a floor"}
-    if results.baseline.state != "found":
-        return words | {"new": "not blocking" if results.counts.get("known_failure") else "passing"}
-    return words
+    known = "under a floor" if results.section == "sample" else "known failure"
+    return overview.status_words(results) | {"known_failure": known}
 
 
 def _change(change: SuiteChange) -> tuple[str, str]:

@@ -39,13 +39,20 @@ def headline(results: Results) -> str:
     return f"{VERDICT_WORDS[results.verdict]}: {findings}"
 
 
+def status_words(results: Results) -> dict[str, str]:
+    """With nothing to compare against, every case is new, which is not worth saying."""
+    if results.section == "sample":
+        return STATUS_WORDS | {"new": "sampled"}
+    if results.baseline.state != "found":
+        return STATUS_WORDS | {"new": "not blocking" if results.counts.get("known_failure") else "passing"}
+    return STATUS_WORDS
+
+
 def case_counts(results: Results) -> list[str]:
     if results.section == "sample":
         low = results.counts.get("known_failure", 0)
         return [f"{plural(len(results.cases), 'trace')} sampled", f"{low:,} with a score under its floor"]
-    words = STATUS_WORDS if results.baseline.state == "found" else STATUS_WORDS | {"new": "not blocking"}
-    if results.baseline.state != "found" and not results.counts.get("known_failure"):
-        words["new"] = "passing"
+    words = status_words(results)
     counts = [f"{results.counts[status]:,} {word}" for status, word in words.items() if results.counts.get(status)]
     if known := results.counts.get("known_failure"):
         counts.append(f"{plural(known, 'known failure')} among them")

@@ -62,7 +62,7 @@ def _cases(cases: list[CaseResult], room: int, label: str | None = None) -> Iter
         yield f"{(label or case.status).upper()}  {case.id}  ({case.file}{f':{case.line}' if case.line else ''})"
         for row in findings.rows_of(case):
             if row.metric:
-                trials = f"; trials {row.trials}" if case.runs > 1 and row.trials else ""
+                trials = f"; {row.trials}" if case.runs > 1 and row.trials else ""
                 limit = f" ({row.limit}{trials})" if row.limit else ""
                 yield f"    {row.metric}: {f'{row.baseline} -> ' if row.baseline else ''}{row.now}{limit}"
         for reason in findings.reasons_of(case)[:_REASONS_SHOWN]:

@@ -40,9 +40,14 @@ def max_drop_of(metric: Metric, settings: Settings) -> float:
 
 def check_metric_names(settings: Settings, locate: Locate) -> None:
     for index, entry in enumerate(settings.metrics):
-        check_names([_name_of(entry)], ("metrics", index), settings, locate)
-    for index, name in enumerate(settings.skip_metrics):
-        check_names([name], ("skip_metrics", index), settings, locate)
+        try:
+            if ":" in entry:
+                _custom_metric(entry, Path())
+        except InvalidValue as error:
+            raise error.at(locate(["metrics", index])) from None
+    for key, names in (("metrics", settings.metrics), ("skip_metrics", settings.skip_metrics)):
+        for index, name in enumerate(names):
+            check_names([_name_of(name)], (key, index), settings, locate)
     for key, setting in (("floor", settings.gate.floor), ("max_drop", settings.gate.max_drop)):
         if isinstance(setting, dict):
             check_names(setting, ("gate", key), settings, locate)
@@ -60,12 +65,13 @@ def _known_metrics(settings: Settings, root: Path, *, with_judge: bool) -> dict[
         from agenteval_action.judges.catalog import judge_metrics
 
         known |= judge_metrics(settings.judge)
-    for entry in settings.metrics:
-        if ":" in entry:
-            from agenteval_action.metrics.custom import custom_metric
+    return known | {_name_of(entry): _custom_metric(entry, root) for entry in settings.metrics if ":" in entry}
 
-            known[_name_of(entry)] = custom_metric(entry, root)
-    return known
+
+def _custom_metric(entry: str, root: Path) -> Metric:
+    from agenteval_action.metrics.custom import custom_metric
+
+    return custom_metric(entry, root)
 
 
 def _name_of(entry: str) -> str:

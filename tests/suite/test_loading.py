@@ -25,6 +25,7 @@ CASE = "runs: runs.jsonl\ncases:\n  - id: a\n"
         ("gate:\n  known_failures: alow\n" + CASE, 2, "Did you mean `allow`?"),
         ("gate:\n  floor:\n    code_tool_eficiency: 1\n" + CASE, 3, "Did you mean `code_tool_efficiency`?"),
         ("metrics:\n  - code_leak\n  - code_blue\n" + CASE, 3, "Did you mean `code_bleu`?"),
+        ("metrics:\n  - code_leak\n  - a.py:b\n" + CASE, 3, "does not name a function"),
         ("skip_metrics: [code_outptu]\n" + CASE, 1, "Did you mean `code_output`?"),
         ("tools:\n  error_pattern: '('\n" + CASE, 2, "not a valid regular expression"),
         ("runs:\n  path: r\n  fields: {cas: id}\ncases: [{id: a}]", 3, "Did you mean `case`?"),
