@@ -108,18 +108,18 @@ runs:
         AGENTEVAL_ACTION_TEMPLATE: ${{ inputs.template }}
         AGENTEVAL_ACTION_FAIL_ON_VIOLATION: ${{ inputs.fail-on-violation }}
         AGENTEVAL_ACTION_UPLOAD_ARTIFACT: ${{ inputs.upload-artifact }}
-      run: exec "$AGENTEVAL_ACTION_PYTHON" -I -X utf8 -m agenteval_action.action prepare
+      run: exec "$AGENTEVAL_ACTION_PYTHON" -I -m agenteval_action.action prepare
 
     - name: Install the judge
       id: judge
-      if: steps.prepare.outputs.cache-key != ''
+      if: steps.prepare.outputs.judged == 'true'
       shell: bash
       env:
         AGENTEVAL_ACTION_PYTHON: ${{ steps.install.outputs.python }}
       run: exec "$AGENTEVAL_ACTION_PYTHON" -I "$GITHUB_ACTION_PATH/agenteval_action/action/install.py" llm.txt
 
     - name: Restore the judge's cache
-      if: steps.prepare.outputs.cache-key != ''
+      if: steps.prepare.outputs.judged == 'true'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.cache-path }}
@@ -137,10 +137,10 @@ runs:
         AGENTEVAL_ACTION_FOLDER: ${{ steps.prepare.outputs.folder }}
       run: >-
         exec env -u INPUT_GITHUB-TOKEN -u INPUT_GITHUB_TOKEN
-        "$AGENTEVAL_ACTION_PYTHON" -I -X utf8 -m agenteval_action.action evaluate
+        "$AGENTEVAL_ACTION_PYTHON" -I -m agenteval_action.action evaluate
 
     - name: Save the judge's cache
-      if: ${{ !cancelled() && steps.prepare.outputs.cache-key != '' }}
+      if: ${{ !cancelled() && steps.prepare.outputs.judged == 'true' }}
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.cache-path }}
@@ -164,4 +164,4 @@ runs:
         AGENTEVAL_ACTION_FOLDER: ${{ steps.prepare.outputs.folder }}
         AGENTEVAL_ACTION_TOKEN: ${{ inputs.github-token }}
         AGENTEVAL_ACTION_UPLOAD: ${{ steps.upload.outcome }}
-      run: exec "$AGENTEVAL_ACTION_PYTHON" -I -X utf8 -m agenteval_action.action deliver
+      run: exec "$AGENTEVAL_ACTION_PYTHON" -I -m agenteval_action.action deliver

@@ -7,8 +7,10 @@ from collections.abc import Callable, MutableMapping
 from typing import TYPE_CHECKING
 
 from agenteval_action.action.inputs import PREFIX
-from agenteval_action.action.runner import Runner, annotate_error
+from agenteval_action.action.runner import Runner
+from agenteval_action.cli import prepare_process
 from agenteval_action.errors import AgentEvalError
+from agenteval_action.masking import Masker
 
 if TYPE_CHECKING:
     from agenteval_action.action.event import Event
@@ -37,12 +39,10 @@ def main(stage: str, environ: MutableMapping[str, str], sleep: Callable[[float],
 
         return deliver(environ, connect)
     except AgentEvalError as error:
-        from agenteval_action.action.outcomes import error_markdown
-
-        annotate_error(error)
-        runner.summarise(error_markdown(error))
+        runner.report_error(error, Masker.from_environment(environ, [token]))
         return 2
 
 
 if __name__ == "__main__":
+    prepare_process()
     sys.exit(main(sys.argv[1], os.environ))

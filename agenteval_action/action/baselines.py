@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agenteval_action.action.earlier_runs import EarlierRun, EarlierRuns
 from agenteval_action.action.inputs import BASELINE_SOURCES
 from agenteval_action.action.job import Job
-from agenteval_action.action.plan import asset_name, rebaseline_role
+from agenteval_action.action.plan import asset_name, has_scores, rebaseline_role
 from agenteval_action.baseline import load_baseline
 from agenteval_action.errors import AgentEvalError, UsageError
 from agenteval_action.github import releases
@@ -100,7 +100,7 @@ class BaselineFinder:
 
     def _previous_sample(self) -> Found:
         for run in self._earlier.newest_first("sample"):
-            if any(summary.cases for summary in run.results.metrics.values()):
+            if has_scores(run.results):
                 return self._from_run(run, "the previous sample", None)
         return Found(BaselineInfo(note="There is no earlier sample to compare with."))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from agenteval_action.action.event import PullRequest
 from agenteval_action.action.job import Outcome
-from agenteval_action.github.client import Client
+from agenteval_action.github.client import Client, Refused
 from agenteval_action.github.posts import Author
 
 READ, WRITE = "pull-requests: read", "pull-requests: write"
@@ -41,7 +41,7 @@ class Thread:
             return "Nothing changed, so there is no comment."
         if old and old.started > started:
             return "A later run has commented already."
-        if self._client.get(f"pulls/{self._pull.number}", needs=READ)["head"]["sha"] != self._pull.head:
+        if self._has_newer_commit():
             return "The pull request has a newer commit, so the comment is left to that commit's run."
         # A run that ended in an error knows of no approval, and must not wipe out those that were given.
         approved = old.approved if old and outcome.verdict is None else outcome.approved
@@ -51,3 +51,9 @@ class Thread:
             return "Updated the comment."
         self._client.send("POST", self._comments, needs=WRITE, body=body)
         return "Posted the comment."
+
+    def _has_newer_commit(self) -> bool:
+        try:
+            return bool(self._client.get(f"pulls/{self._pull.number}", needs=READ)["head"]["sha"] != self._pull.head)
+        except Refused:  # the order in which the runs started still guards the comment
+            return False

@@ -7,7 +7,7 @@ from agenteval_action.action.event import Event
 from agenteval_action.action.inputs import PREFIX
 from agenteval_action.action.job import Job, Outcome, load_job
 from agenteval_action.action.publishing import publish
-from agenteval_action.action.runner import annotate, annotate_error
+from agenteval_action.action.runner import annotate
 from agenteval_action.action.tracking import track
 from agenteval_action.errors import GitHubError, UsageError
 from agenteval_action.github.client import Client, Refused
@@ -54,4 +54,4 @@ def _tell(client: Client, job: Job, outcome: Outcome) -> None:
                 "A pull request from a fork or from Dependabot has a read-only token, whatever `pull-requests: write` "
                 "says. The starter workflow fork-comment.yml posts its comment."
             )
-        annotate_error(error, "warning", f"The {'comment' if pull else 'tracking issue'} was not written:")
+        annotate("warning", f"The {'comment' if pull else 'tracking issue'} was not written: {error}")

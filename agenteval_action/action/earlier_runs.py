@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agenteval_action.action.job import Job
-from agenteval_action.action.plan import artifact_name
+from agenteval_action.action.plan import artifact_name, has_scores
 from agenteval_action.baseline import load_results
 from agenteval_action.github import artifacts
 from agenteval_action.github.client import Client
@@ -46,4 +46,5 @@ class EarlierRuns:
         return next(self.newest_first(*roles), None)
 
     def last_passing(self, *roles: str) -> EarlierRun | None:
-        return next((run for run in self.newest_first(*roles) if run.results.verdict == "pass"), None)
+        passing = (run for run in self.newest_first(*roles) if run.results.verdict == "pass")
+        return next((run for run in passing if has_scores(run.results)), None)

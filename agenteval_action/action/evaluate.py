@@ -8,17 +8,19 @@ from agenteval_action.action.amendments import amend
 from agenteval_action.action.annotations import annotate_results
 from agenteval_action.action.inputs import MERGE, PREFIX
 from agenteval_action.action.job import Job, Outcome, load_job
-from agenteval_action.action.outcomes import error_markdown, outcome_of
-from agenteval_action.action.plan import artifact_name, rebaseline_role, shard_role
+from agenteval_action.action.outcomes import outcome_of
+from agenteval_action.action.plan import artifact_name, has_scores, rebaseline_role, shard_role
 from agenteval_action.action.pull_request import notes_on_files, review_suite
-from agenteval_action.action.runner import COMMAND_FILES, SUMMARY_BYTES, Runner, annotate_error, commands_off
+from agenteval_action.action.runner import COMMAND_FILES, SUMMARY_BYTES, Runner, commands_off
 from agenteval_action.baseline import build_baseline, dump_baseline, load_baseline, load_results
 from agenteval_action.errors import AgentEvalError
 from agenteval_action.files.disk import write_atomically
+from agenteval_action.masking import Masker
 from agenteval_action.model.baseline import Baseline
-from agenteval_action.model.results import Results
+from agenteval_action.model.results import Results, SuiteReview
 from agenteval_action.model.suite import Suite
 from agenteval_action.pipeline import Reference, RunOptions, evaluate, merge, write_reports
+from agenteval_action.pipeline.evaluation import masker_for
 from agenteval_action.reports import Links
 from agenteval_action.reports.markdown import render_summary
 from agenteval_action.reports.terminal import render_terminal
@@ -32,22 +34,23 @@ def evaluate_job(environ: MutableMapping[str, str], runner: Runner) -> int:
     job = load_job(environ[PREFIX + "FOLDER"])
     for name in [name for name in environ if name.startswith(PREFIX) or name in COMMAND_FILES]:
         del environ[name]
+    masker = Masker.from_environment(environ)
     try:
-        job.outcome = _evaluate_and_report(job, environ, runner)
+        suite = load_suite(Path(job.inputs.suite), job.inputs.sample is None, environ)
+        masker = masker_for(suite, environ)
+        review = review_suite(job, suite, masker)
+        amend(suite, job.inputs, environ)
+        job.outcome = _evaluate_and_report(job, suite, review, environ, runner)
     except AgentEvalError as error:
-        annotate_error(error)
-        job.outcome = Outcome(
-            None, f"{error_markdown(error)}\nCommit {job.event.commit}, [run]({job.event.run_url()})\n"
-        )
-        runner.summarise(job.outcome.body)
+        summary = runner.report_error(error, masker)
+        job.outcome = Outcome(None, f"{summary}\nAt `{job.event.commit[:7]}`. See [the run]({job.event.run_url()}).\n")
     job.save()
     return 0
 
 
-def _evaluate_and_report(job: Job, environ: Mapping[str, str], runner: Runner) -> Outcome:
-    suite = load_suite(Path(job.inputs.suite), job.inputs.sample is None, environ)
-    review = review_suite(job, suite)
-    amend(suite, job.inputs, environ)
+def _evaluate_and_report(
+    job: Job, suite: Suite, review: SuiteReview | None, environ: Mapping[str, str], runner: Runner
+) -> Outcome:
     reference = _reference(job)
     with commands_off():
         sections = _merged(job, reference) if job.inputs.shard == MERGE else _run(job, suite, reference, environ)
@@ -63,6 +66,7 @@ def _evaluate_and_report(job: Job, environ: Mapping[str, str], runner: Runner) -
     links = Links(job.event.repository_url, job.event.commit, job.event.run_url())
     template = Path(job.inputs.template) if job.inputs.template else None
     _write(job, sections, reference.baseline, template, links)
+    job.scored = any(map(has_scores, sections))
     runner.set_outputs(_outputs(job, results))
     if not job.inputs.is_one_shard:
         annotate_results(results)

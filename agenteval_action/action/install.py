@@ -4,7 +4,6 @@ import hashlib
 import os
 import subprocess
 import sys
-import sysconfig
 import venv
 from pathlib import Path
 
@@ -15,13 +14,10 @@ def install(lock: Path, parent: Path) -> Path:
     """Return the environment's interpreter. Later uses of the action in one job find it ready."""
     identity = hashlib.sha256(f"{CHECKOUT}{sys.version}".encode() + lock.read_bytes()).hexdigest()[:12]
     home = parent / f"agenteval-python-{identity}"
-    if os.name == "nt":
-        python, packages = home / "Scripts/python.exe", home / "Lib/site-packages"
-    else:
-        python, packages = home / "bin/python", home / f"lib/python{sysconfig.get_python_version()}/site-packages"
-    link = packages / "agenteval_action.pth"  # the code runs from the action's checkout, so no wheel is built
-    if not link.exists():
+    ready = home / "ready"
+    if not ready.exists():
         venv.create(home, clear=True, symlinks=os.name != "nt")
+        packages = next(home.rglob("site-packages"))
         # The caller's own environment may have no pip. The interpreter that it was made from has.
         pip = [sys._base_executable, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]  # type: ignore[attr-defined]
         exact = ["--require-hashes", "--no-deps", "--only-binary=:all:", "--requirement", str(lock)]
@@ -29,8 +25,10 @@ def install(lock: Path, parent: Path) -> Path:
         place = ["--no-compile", "--no-user", "--target", str(packages)]
         settings = {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_ROOT_USER_ACTION": "ignore", "PIP_CONSTRAINT": os.devnull}
         subprocess.run([*pip, *exact, *place], env={**os.environ, **settings}, check=True)
-        link.write_text(f"import sys; sys.path.append({str(CHECKOUT)!a})\n", encoding="ascii")
-    return python
+        # The code runs from the action's checkout, so no wheel is built.
+        (packages / "agenteval_action.pth").write_text(f"import sys; sys.path.append({str(CHECKOUT)!a})\n")
+        ready.touch()
+    return home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
 def main() -> int:

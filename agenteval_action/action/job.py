@@ -49,6 +49,7 @@ class Job:
 
     # From `evaluate`.
     outcome: Outcome | None = None
+    scored: bool = False
 
     @property
     def reports(self) -> Path:

@@ -3,12 +3,10 @@
 from pathlib import Path
 
 from agenteval_action.action.job import Outcome
-from agenteval_action.errors import AgentEvalError
 from agenteval_action.files.digests import digest
 from agenteval_action.model.results import Results, SuiteChange
 from agenteval_action.reports import Links
 from agenteval_action.reports.markdown import render_summary
-from agenteval_action.reports.text import markdown
 
 COMMENT_CHARACTERS = 65_000  # GitHub takes 65,536, which leaves room for the marker
 REMEMBERED_APPROVALS = 2_000  # past that, a push needs the label again
@@ -25,9 +23,3 @@ def outcome_of(results: Results, template: Path | None, links: Links) -> Outcome
     body = render_summary(results, template, links, COMMENT_CHARACTERS - len(",".join(approved)))
     moved = any(count for status, count in results.counts.items() if status not in _QUIET)
     return Outcome(results.verdict, body, results.verdict != "pass" or moved or bool(changes), approved)
-
-
-def error_markdown(error: AgentEvalError) -> str:
-    place = f"{error.location}: " if error.location else ""
-    cause, remedy = markdown(f"{place}{error.cause}"[:5000]), markdown(error.remedy[:5000])
-    return f"### ⚠️ Error: AgentEval could not finish\n\n{cause}\n\n{remedy}\n"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agenteval_action.action.event import Event
 from agenteval_action.action.inputs import MERGE, Inputs
 from agenteval_action.files.digests import digest
+from agenteval_action.model.results import Results
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.model.suite import Settings
 
@@ -50,6 +51,11 @@ def plan_evaluations(event: Event, inputs: Inputs, settings: Settings) -> list[E
         return Evaluation(mode, trials, llm and (mode == thorough_mode or inputs.llm == "true"))
 
     return [for_release(mode) for mode in dict.fromkeys([thorough_mode, usual_mode])]
+
+
+def has_scores(results: Results) -> bool:
+    """A run can pass without any, on policies alone or with only judge metrics, and then it is no baseline."""
+    return any(summary.mean is not None for summary in results.metrics.values())
 
 
 def key_of(suite_name: str) -> str:

@@ -43,7 +43,7 @@ def prepare(environ: Mapping[str, str], runner: Runner, connect: Callable[[Event
     job = Job(str(folder), inputs, event, name, key_of(name), role_of(event, inputs), evaluations)
     _fetch(client, job, suite)
     job.save()
-    runner.set_outputs({"folder": folder.as_posix(), **_judge_cache(job, suite, environ)})
+    runner.set_outputs({"folder": folder.as_posix(), **_judge_outputs(job, suite, environ)})
     return 0
 
 
@@ -123,10 +123,10 @@ def _fetch_changed_files(client: Client, job: Job, pull: PullRequest, suite: Sui
             job.warnings.append(f"The changed files could not be listed: {error.cause}. {error.remedy}")
 
 
-def _judge_cache(job: Job, suite: Suite, environ: Mapping[str, str]) -> dict[str, str]:
+def _judge_outputs(job: Job, suite: Suite, environ: Mapping[str, str]) -> dict[str, str]:
     if not any(evaluation.llm for evaluation in job.evaluations):
         return {}
     path = Path(environ.get("AGENTEVAL_CACHE_DIR") or suite.root / ".agenteval-cache").resolve()
     prefix = f"agenteval-judge/{job.key}/{'sample' if job.inputs.sample else job.inputs.shard or 'all'}/"
-    # A key can be written only once.
-    return {"cache-path": path.as_posix(), "cache-prefix": prefix, "cache-key": prefix + os.urandom(8).hex()}
+    key = prefix + os.urandom(8).hex()  # a key can be written only once
+    return {"judged": "true", "cache-path": path.as_posix(), "cache-prefix": prefix, "cache-key": key}

@@ -38,6 +38,8 @@ def find_target(client: Client, job: Job) -> Json:
 
 def publish(client: Client, job: Job, *, uploaded: bool) -> str:
     tag = job.inputs.publish_baseline
+    if not job.scored:
+        return "The run has no scores, so there is no baseline to publish."
     if job.locked:
         if not uploaded:
             raise UsageError(

@@ -7,6 +7,7 @@ from agenteval_action.action import checkout
 from agenteval_action.action.job import Job
 from agenteval_action.action.outcomes import change_id
 from agenteval_action.errors import AgentEvalError
+from agenteval_action.masking import Masker
 from agenteval_action.model.results import Results, SuiteChange, SuiteReview
 from agenteval_action.model.suite import Suite
 from agenteval_action.suite.review import compare_suites
@@ -14,7 +15,7 @@ from agenteval_action.suite.review import compare_suites
 _NAMED_RECORDINGS = 10
 
 
-def review_suite(job: Job, suite: Suite) -> SuiteReview | None:
+def review_suite(job: Job, suite: Suite, masker: Masker) -> SuiteReview | None:
     """The label approves the weakenings of the commit that it was added to, and no later ones."""
     if not (job.base_suite and (pull := job.event.pull)):
         return None
@@ -25,6 +26,7 @@ def review_suite(job: Job, suite: Suite) -> SuiteReview | None:
         review = SuiteReview([SuiteChange(text, weakens=True)])
     remembered = set(job.approved)
     for change in review.changes:
+        change.text = masker.mask(change.text)
         change.approved = change.weakens and (pull.just_labelled or change_id(change) in remembered)
     return review
 

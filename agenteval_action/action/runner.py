@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from agenteval_action.errors import AgentEvalError, Location
+from agenteval_action.masking import Masker
+from agenteval_action.reports.text import markdown, printable
 
 # The files through which a step changes later steps. The agent is not told where they are.
 COMMAND_FILES = ("GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
@@ -25,8 +27,17 @@ class Runner:
         end = os.urandom(8).hex()
         _append(self._outputs, "".join(f"{name}<<{end}\n{value}\n{end}\n" for name, value in outputs.items()))
 
-    def summarise(self, markdown: str) -> None:
-        _append(self._summary, markdown + "\n")
+    def summarise(self, text: str) -> None:
+        _append(self._summary, text + "\n")
+
+    def report_error(self, error: AgentEvalError, masker: Masker) -> str:
+        """Annotate and summarise it, and return the summary. An error can quote a file, and so a secret."""
+        place = f"{error.location}: " if error.location else ""
+        cause, remedy = masker.sentence(place + error.cause), masker.sentence(error.remedy)
+        annotate("error", f"{cause}\n{remedy}", error.location)
+        summary = f"## ⚠️ Error: AgentEval could not finish\n\n{markdown(cause)}\n\n{markdown(remedy)}\n"
+        self.summarise(summary)
+        return summary
 
 
 def annotate(level: Level, message: str, location: Location | None = None, title: str = "AgentEval") -> None:
@@ -37,10 +48,6 @@ def annotate(level: Level, message: str, location: Location | None = None, title
         if value
     )
     print(f"::{level} {listed}::{_escaped(message)}", flush=True)
-
-
-def annotate_error(error: AgentEvalError, level: Level = "error", consequence: str = "") -> None:
-    annotate(level, f"{consequence} {error}".lstrip(), error.location)
 
 
 @contextmanager
@@ -55,7 +62,8 @@ def commands_off() -> Iterator[None]:
 
 
 def _escaped(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A").replace("##[", "## [")
+    """Of the line breaks, `printable` leaves only this one."""
+    return printable(text).replace("%", "%25").replace("\n", "%0A").replace("##[", "## [")
 
 
 def _append(path: Path, text: str) -> None:

@@ -28,7 +28,7 @@ def trusted(client: Client, name: str, branch: str) -> Iterator[Json]:
         for artifact in client.pages("actions/artifacts", needs=READ, key="artifacts", name=name)
         if not artifact["expired"]
         and (run := artifact.get("workflow_run"))
-        and run["head_repository_id"] == run["repository_id"]
+        and run.get("head_repository_id") == run["repository_id"]
         and run["head_branch"] == branch
     ]
     for artifact in sorted(candidates, key=lambda each: (each["workflow_run"]["id"], each["id"]), reverse=True):

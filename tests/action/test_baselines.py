@@ -94,6 +94,15 @@ def test_the_first_baseline_may_hold_known_failures(action, project, hub, how):
     assert action.step(project.push_to_pull()).code == 0
 
 
+def test_a_pass_with_no_scores_becomes_no_baseline(action, project, hub):
+    suite = "runs: runs.jsonl\npolicies: [never_call: delete]\ncases: [id: hello]\n"
+    project.write({"agenteval.yml": suite, "runs.jsonl": '{"case": "hello", "output": "Hello."}'})
+    release = hub.add_release("v1")
+    assert action.step(project.on_main()).code == 0
+    assert (action.step(project.on_main(), publish_baseline="v1").code, release["assets"]) == (0, [])
+    assert action.step(project.push_to_pull()).code == 0
+
+
 def test_a_failing_run_publishes_nothing_even_when_it_may_not_fail_the_step(action, project, hub):
     draft = hub.add_release("v1", draft=True)
     project.write(shop.runs(order=8))

@@ -8,11 +8,7 @@ from tests.support import shop
 from tests.support.fake_github import TOKEN
 from tests.support.fake_github.server import FAULTS
 
-# All of them take a while, so the quick run has one that refuses and one that takes effect unseen.
-QUICK = ("403", "dropped after the effect")
-EACH_FAULT = pytest.mark.parametrize(
-    "fault", [fault if fault in QUICK else pytest.param(fault, marks=pytest.mark.act) for fault in FAULTS]
-)
+pytestmark = [pytest.mark.act, pytest.mark.parametrize("fault", FAULTS)]  # slow, and with every reply checked
 
 
 def each_failure(hub, fault):
@@ -34,7 +30,6 @@ def each_failure(hub, fault):
             return
 
 
-@EACH_FAULT
 @pytest.mark.parametrize("change", ["a drop", "a weakening"])
 def test_a_pull_request_is_never_falsely_green_nor_told_twice(action, project, hub, release, fault, change):
     project.write(shop.runs(lookups=6) if change == "a drop" else {"agenteval.yml": shop.SUITE + "gate: {floor: 1}"})
@@ -46,7 +41,6 @@ def test_a_pull_request_is_never_falsely_green_nor_told_twice(action, project, h
         assert TOKEN not in finished.log + finished.summary
 
 
-@EACH_FAULT
 def test_publishing_never_loses_the_baseline(action, project, hub, release, fault):
     for _ in each_failure(hub, fault):
         hub.releases.clear()
@@ -58,7 +52,6 @@ def test_publishing_never_loses_the_baseline(action, project, hub, release, faul
         assert finished.code != 0 or names[shop.ASSET] != old
 
 
-@EACH_FAULT
 def test_a_failing_night_never_opens_two_issues(action, project, hub, release, fault):
     project.write(shop.runs(lookups=6))
     for _ in each_failure(hub, fault):

@@ -1,8 +1,6 @@
 """A fork's run cannot comment, so a `workflow_run` does it from the artifact, which the fork controls."""
 
-import io
 import json
-import zipfile
 
 import pytest
 from markdown_it import MarkdownIt
@@ -34,7 +32,7 @@ def blocked(from_fork, project, release):
 
 def tamper(hub, change=lambda results: results, files=()):
     number = hub.artifacts[-1]["id"]
-    results = json.loads(zipfile.ZipFile(io.BytesIO(hub.blobs[number])).read("results.json"))
+    results = json.loads(hub.files_of(hub.artifacts[-1])["results.json"])
     hub.blobs[number] = zipped({"results.json": json.dumps(change(results)), **dict(files)})
 
 

@@ -14,7 +14,7 @@ def test_one_comment_follows_the_pull_request(action, project, release):
     blocked = action.step(project.push_to_pull())
     assert (blocked.code, blocked.verdict) == (1, "fail")
     assert int(blocked.outputs["violations"]) == len(
-        json.loads(Path(blocked.outputs["results"]).read_text())["violations"]
+        json.loads(Path(blocked.outputs["results"]).read_bytes())["violations"]
     )
     assert "::error title=AgentEval%3A refund,file=agenteval.yml,line=4::" in blocked.log
     [comment] = project.comments()
@@ -161,6 +161,13 @@ def test_a_template_replaces_the_comment(action, project):
     project.write({"short.j2": "Verdict: {{ results.verdict }}"})
     action.step(project.push_to_pull(), template="short.j2")
     assert project.comments()[0].endswith("Verdict: pass\n")
+
+
+def test_a_secret_in_an_error_is_masked(action, project):
+    project.write({"agenteval.yml": shop.SUITE + "      order: hunter2-hunter2\n"})
+    broken = action.step(project.push_to_pull(), env={"SHOP_PASSWORD": "hunter2-hunter2"})
+    assert "***" in project.comments()[0]
+    assert "hunter2" not in broken.log + broken.summary + project.comments()[0]
 
 
 def test_pull_request_target_is_refused(action, project):

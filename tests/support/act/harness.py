@@ -66,9 +66,11 @@ class Act:
         """A job that checks out and uses the action."""
         with_ = {name.replace("_", "-"): value for name, value in inputs.items()}
         steps = [{"uses": "actions/checkout@v7"}, {"id": "gate", "uses": ACTION, "with": with_, "env": env or {}}]
-        return self.workflow(
-            trigger, {"on": trigger.name, "jobs": {"gate": {"runs-on": "ubuntu-latest", "steps": steps}}}
-        )
+        return self.job(trigger, steps)
+
+    def job(self, trigger, steps):
+        jobs = {"gate": {"runs-on": "ubuntu-latest", "steps": steps}}
+        return self.workflow(trigger, {"on": trigger.name, "jobs": jobs})
 
     def workflow(self, trigger, workflow, secrets=None):
         text = workflow if isinstance(workflow, str) else yaml.safe_dump(workflow)

@@ -56,13 +56,15 @@ def _completed(schema, value):
         return value
     fields = schema.get("properties", {})
     assert set(value) <= set(fields), f"GitHub sends no {set(value) - set(fields)} in {schema.get('title')}"
-    blanks = {name: _blank(fields[name]) for name in schema.get("required", []) if name not in value}
+    blanks = {
+        name: _blank(fields.get(name, {"nullable": True})) for name in schema.get("required", []) if name not in value
+    }
     return blanks | {name: _completed(fields[name], item) for name, item in value.items()}
 
 
 def _blank(schema):
     schema = resolved(schema)
-    if schema.get("nullable"):
+    if schema.get("nullable") and "allOf" not in schema:
         return None
     if "enum" in schema:
         return schema["enum"][0]

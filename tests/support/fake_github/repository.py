@@ -128,6 +128,10 @@ class Repository:
         self.blobs[artifact["id"]] = packed
         return artifact
 
+    def files_of(self, artifact):
+        with zipfile.ZipFile(io.BytesIO(self.blobs[artifact["id"]])) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
     def payload(self, **event):
         """An event's payload."""
         return {"repository": {"id": REPOSITORY_ID, "full_name": REPOSITORY, "default_branch": "main"}, **event}

@@ -1,0 +1,59 @@
+"""Suites with a stand-in model or a judge, as far as the action is concerned."""
+
+import json
+
+import pytest
+
+from tests.support import shop
+from tests.support.fake_provider import OPENAI_MODEL, FakeProvider
+
+AGENT = """\
+import json, os, urllib.request
+
+def answer(question):
+    body = json.dumps({"model": "any", "messages": [{"role": "user", "content": question}]}).encode()
+    headers = {"Content-Type": "application/json"}
+    request = urllib.request.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body, headers)
+    return json.load(urllib.request.urlopen(request))["choices"][0]["message"]["content"]
+"""
+SUITE = """\
+name: shop
+agent: {python: "agent:answer"}
+model: {mode: script, nightly: live}
+cases:
+  - {id: hello, input: Hi, script: [content: Hello], expect: {must_contain: Hello}}
+"""
+
+
+@pytest.mark.parametrize("live_answer", ["Hello there", "Go away"])
+def test_a_release_fills_a_section_for_each_mode_and_needs_both_to_pass(action, project, hub, live_answer):
+    project.write({"agenteval.yml": SUITE, "agent.py": AGENT})
+    draft = hub.add_release("v1", draft=True)
+    with FakeProvider(lambda call: live_answer) as provider:
+        keys = {"OPENAI_BASE_URL": provider.api_base(), "OPENAI_API_KEY": "a-test-key"}
+        finished = action.step(project.on_main(), env=keys, publish_baseline="v1")
+    if live_answer == "Go away":
+        assert (finished.code, draft["assets"]) == (1, [])
+        return
+    sections = json.loads(hub.assets_of(draft)[shop.ASSET])["sections"]
+    trials = {name: section["cases"]["hello"]["metrics"]["code_output"]["trials"] for name, section in sections.items()}
+    assert trials == {"live": [100] * 5, "script": [100]}
+
+
+def test_the_comment_lists_changed_recordings(action, project):
+    project.write({"agenteval.yml": SUITE, "agent.py": AGENT})
+    project.merge()
+    project.write({"recordings/hello.yml": "", "notes/other.yml": ""})
+    action.step(project.push_to_pull())
+    assert "`hello.yml`" in project.comments()[0]
+    assert "other.yml" not in project.comments()[0]
+
+
+@pytest.mark.act  # for litellm's slow import
+def test_an_old_release_is_scored_under_todays_judge(action, project, hub, release):
+    with FakeProvider() as provider:
+        judge = f"judge: {{model: {OPENAI_MODEL}, api_base: '{provider.api_base()}', api_key: a-test-key}}\n"
+        project.write({"today/agenteval.yml": judge})
+        trigger = project.on_main("workflow_dispatch")
+        assert action.step(trigger, publish_baseline="v1", judge_from="today/agenteval.yml").code == 0
+    assert b"llm_task_completion" in hub.assets_of(release)[shop.ASSET]
