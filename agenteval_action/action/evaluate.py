@@ -10,7 +10,7 @@ from agenteval_action.action.inputs import MERGE, PREFIX
 from agenteval_action.action.job import Job, Outcome, load_job
 from agenteval_action.action.outcomes import outcome_of
 from agenteval_action.action.plan import artifact_name, has_scores, rebaseline_role, shard_role
-from agenteval_action.action.pull_request import notes_on_files, review_suite
+from agenteval_action.action.pull_request import notes_for_reviewers, review_suite
 from agenteval_action.action.runner import COMMAND_FILES, SUMMARY_BYTES, Runner, commands_off
 from agenteval_action.baseline import build_baseline, dump_baseline, load_baseline, load_results
 from agenteval_action.errors import AgentEvalError
@@ -55,10 +55,10 @@ def _evaluate_and_report(
     with commands_off():
         sections = _merged(job, reference) if job.inputs.shard == MERGE else _run(job, suite, reference, environ)
         for results in sections:
-            results.warnings += [*job.warnings, *notes_on_files(job, suite, results)]
             if review:
                 results.review = review
                 gate.decide(results)
+            results.warnings += [*job.warnings, *notes_for_reviewers(job, suite, results)]
             print(render_terminal(results, color=True))
     # A release may run in two modes. The worse one speaks for both.
     sections.sort(key=lambda results: _WORST_FIRST.index(results.verdict))

@@ -7,6 +7,7 @@ from agenteval_action.action import checkout
 from agenteval_action.action.job import Job
 from agenteval_action.action.outcomes import change_id
 from agenteval_action.errors import AgentEvalError
+from agenteval_action.gate.suite_rules import APPROVAL_LABEL
 from agenteval_action.masking import Masker
 from agenteval_action.model.results import Results, SuiteChange, SuiteReview
 from agenteval_action.model.suite import Suite
@@ -31,7 +32,14 @@ def review_suite(job: Job, suite: Suite, masker: Masker) -> SuiteReview | None:
     return review
 
 
-def notes_on_files(job: Job, suite: Suite, results: Results) -> Iterator[str]:
+def notes_for_reviewers(job: Job, suite: Suite, results: Results) -> list[str]:
+    notes = list(_notes_on_files(job, suite, results))
+    if job.event.pull and job.event.pull.labelled and any(each.kind == "weakening" for each in results.violations):
+        notes.append(f"The `{APPROVAL_LABEL}` label does not cover this commit. Remove it and add it again to approve.")
+    return notes
+
+
+def _notes_on_files(job: Job, suite: Suite, results: Results) -> Iterator[str]:
     if job.changed_files is None:
         return
     changed = set(map(Path, job.changed_files))

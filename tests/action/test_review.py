@@ -29,6 +29,7 @@ def test_the_label_covers_what_it_was_given_for_and_no_more(action, project):
     remove(project, "refund", "status")
     more = action.step(project.push_to_pull(labels=[LABEL]))
     assert (more.code, more.outputs["violations"]) == (1, "1")
+    assert "Remove it and add it again" in more.summary
     assert action.step(project.label(1, "documentation")).code == 1
     assert action.step(project.label(1, LABEL)).code == 0
     assert action.step(project.push_to_pull(labels=[])).code == 1

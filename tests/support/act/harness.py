@@ -34,10 +34,12 @@ def wheelhouse(lock):
     folder = ROOT / ".tools/wheels" / f"{sys.version_info.minor}-{Path(lock).stem}"
     requirements, stamp = ROOT / "requirements" / lock, folder / "lock.txt"
     if not stamp.exists() or stamp.read_bytes() != requirements.read_bytes():
-        with tempfile.TemporaryDirectory() as draft:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
             pip = [sys._base_executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
             subprocess.run([*pip, "-r", requirements, "-d", draft], check=True)
-            shutil.copytree(draft, folder, dirs_exist_ok=True)
+            for wheel in Path(draft).iterdir():  # each appears whole, as another test may be installing from here
+                wheel.replace(folder / wheel.name)
         shutil.copyfile(requirements, stamp)
     return folder
 
