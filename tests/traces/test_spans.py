@@ -148,3 +148,22 @@ def test_a_status_code_may_be_written_as_a_float():
 
 def test_an_agents_total_is_not_added_when_the_links_to_its_model_calls_are_lost():
     assert read([one | {"parent_span_id": "lost"} for one in story_spans()]).tokens == Tokens(300, 30)
+
+
+def test_spans_nested_in_their_parents():
+    times = {"timestamp": "2027-01-02T10:00:00Z", "duration": "PT1M0.5S"}
+    tool = {"span_id": "b", "span_name": "clock", "span_attributes": {"openinference.span.kind": "TOOL"}, **times}
+    run = read({"trace_id": "t", "spans": [{"span_id": "a", "span_name": "main", "child_spans": [tool], **times}]})
+    assert (names(run), run.duration_ms, run.metadata["trace_id"]) == (["clock"], 60_500, "t")
+
+
+def test_the_vercel_ai_sdks_own_attributes():
+    asked = json.dumps([{"toolCallId": "1", "toolName": "clock", "input": json.dumps(OSLO)}])
+    run = read(
+        [
+            span("doGenerate", 0, 1, {"gen_ai.request.model": "m", "ai.response.toolCalls": asked}),
+            span("ai.toolCall", 2, 3, {"ai.toolCall.name": "clock", "ai.toolCall.id": "1"}),
+            span("doGenerate", 4, 5, {"gen_ai.request.model": "m", "ai.response.text": ANSWER}),
+        ]
+    )
+    assert ([(call.name, call.arguments) for call in run.tool_calls], run.output) == ([("clock", OSLO)], ANSWER)

@@ -6,6 +6,7 @@ NO_AGENT_SPANS = (
     "no span has OpenTelemetry GenAI or OpenInference attributes for a model or tool call",
     "Instrument the agent with one of those conventions, or log its messages.",
 )
+NAME_KEYS = ("name", "operationName", "span_name")
 ID_KEYS = ("spanId", "spanID", "span_id", "context.span_id")
 TRACE_KEYS = ("traceId", "traceID", "trace_id", "context.trace_id")
 # From the outside in: OTLP, Tempo, Jaeger and plain wrappers.
@@ -19,7 +20,7 @@ _RUN_KEYS = frozenset({"messages", "tool_calls", "role", "spans"})
 
 
 def is_span(value: Any) -> bool:
-    if not isinstance(value, dict) or not ("name" in value or "operationName" in value):
+    if not isinstance(value, dict) or value.keys().isdisjoint(NAME_KEYS):
         return False
     if not _RUN_KEYS.isdisjoint(value) or ("output" in value and "attributes" not in value):
         return False

@@ -43,7 +43,7 @@ def executions(tool_spans: list[Span]) -> list[SeenCall]:
     for span in tool_spans:
         call_id, call, sent = execution_in(span)
         seen = by_span[span] = SeenCall(call, call_id, span, sent)
-        outer = next((by_span[ancestor] for ancestor in span.ancestors if ancestor in by_span), None)
+        outer = next(filter(None, map(by_span.get, span.ancestors)), None)
         if outer and _is_same_execution(outer, seen):
             _fill(outer.call, call)
             by_span[span] = outer

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
 
-from agenteval_action.traces.spans import ID_KEYS, LIST_KEYS, TRACE_KEYS, is_span, wrapper_of
+from agenteval_action.traces.spans import ID_KEYS, LIST_KEYS, NAME_KEYS, TRACE_KEYS, is_span, wrapper_of
 from agenteval_action.traces.values import as_text, first
 
 Attributes = dict[str, Any]
@@ -65,7 +65,7 @@ def _raw_spans(value: Any, inherited: Attributes, found: _Found) -> _Found:
             for key in keys:
                 _raw_spans(item[key], shared, found)
         elif "attributes" in item or "tags" in item:
-            raise KeyError("name" if "name" not in item and "operationName" not in item else "spanId")
+            raise KeyError("name" if first(item, *NAME_KEYS) is None else "spanId")
     return found
 
 
@@ -94,7 +94,7 @@ def _span(raw: Attributes, inherited: Attributes) -> Span:
         inherited = inherited | _attributes(resource.get("attributes", resource))
     events = list(map(_event, raw.get("events") or raw.get("span_events") or raw.get("logs") or ()))
     span_id = raw.get("spanId") or first(raw, *ID_KEYS) or (raw.get("context") or {}).get("span_id") or raw.get("id")
-    name = as_text(raw.get("name") or raw.get("operationName"))
+    name = as_text(raw.get("name") or first(raw, *NAME_KEYS))
     return Span(
         _trace_id(raw, inherited), str(span_id or id(raw)), str(_parent_id(raw)), name, *_times(raw),
         attributes, inherited, events, *_status(raw, attributes, events),
@@ -118,7 +118,9 @@ def _event(event: Attributes) -> tuple[str, Attributes]:
 def _status(raw: Attributes, attributes: Attributes, events: list[tuple[str, Attributes]]) -> tuple[Any, str | None]:
     status = raw.get("status")
     status = status if isinstance(status, dict) else {"code": status}
-    code = first(status, "code", "status_code") or raw.get("status_code") or attributes.get("otel.status_code")
+    code = (
+        status.get("code") or status.get("status_code") or raw.get("status_code") or attributes.get("otel.status_code")
+    )
     code = str(code).upper().removesuffix(".0")
     if code.endswith(("ERROR", "2")) or attributes.get("error") in (True, "true") or attributes.get("error.type"):
         message = first(status, "message", "description") or raw.get("status_message")
@@ -167,7 +169,8 @@ def _any_value(value: Any) -> Any:
 
 def _times(raw: Attributes) -> tuple[int, int]:
     if (start := first(raw, "startTimeUnixNano", "start_time_unix_nano")) is not None:
-        return int(start), max(int(start), int(first(raw, "endTimeUnixNano", "end_time_unix_nano") or 0))
+        start, end = int(start), int(raw.get("endTimeUnixNano") or raw.get("end_time_unix_nano") or 0)
+        return start, end if end > start else start
     begun, ended = first(raw, "start_time", "startTime", "timestamp"), first(raw, "end_time", "endTime")
     duration = raw.get("duration") or 0
     if ended is not None:

@@ -18,6 +18,8 @@ _EMPTY: tuple[object, ...] = (None, "", "[]", "{}", "null", [], {}, 0)
 
 
 def refuse_foreign_calls(kinds: dict[Span, Kind | None], called: set[str]) -> None:
+    if called and all(kinds.values()):
+        return
     tools = {span for span, kind in kinds.items() if kind == "tool"}
     around_tools = {ancestor for span in tools for ancestor in span.ancestors}
     for span, kind in kinds.items():

@@ -29,9 +29,12 @@ class Traces:
             spans = spans_in(record)
         except DAMAGE as error:
             raise damaged(error).at(location) from None
+        touched = {}
         for span in spans:
-            self._open.setdefault(span.trace_id, (location, []))[1].append(span)
-        for trace_id in dict.fromkeys(span.trace_id for span in spans):
+            if span.trace_id not in touched:
+                touched[span.trace_id] = self._open.setdefault(span.trace_id, (location, []))[1]
+            touched[span.trace_id].append(span)
+        for trace_id in touched:
             if self._last_lines.get(trace_id, 0) == location.line:
                 yield from self._close(trace_id)
 

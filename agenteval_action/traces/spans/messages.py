@@ -7,6 +7,7 @@ from typing import Any
 from agenteval_action.errors import UnreadableTrace
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt
+from agenteval_action.traces.formats import openai_chat
 from agenteval_action.traces.formats.recognition import ROLES, is_trace
 from agenteval_action.traces.spans.containers import Attributes, Span
 from agenteval_action.traces.unknown import DAMAGE, refuse_calls
@@ -26,8 +27,11 @@ def input_of(span: Span) -> Excerpt:
     """Prompts are long, and exporters cut them off. Calls come from outputs, so what cannot be read is let go."""
     excerpt = Excerpt()
     try:
-        recorded = _recorded(span, _INPUT, _INDEXED_INPUT) or _from_events(span, replies=False)
-        formats.read(excerpt, recorded)
+        if recorded := _recorded(span, _INPUT):
+            formats.read(excerpt, recorded)
+        else:
+            for message in _indexed(span, _INDEXED_INPUT, "user") or _from_events(span, replies=False):
+                openai_chat.read(excerpt, message)
     except (UnreadableTrace, *DAMAGE):
         return Excerpt()
     return excerpt
@@ -35,12 +39,17 @@ def input_of(span: Span) -> Excerpt:
 
 def output_of(span: Span) -> Excerpt:
     excerpt, attributes = Excerpt(), span.attributes
-    recorded = _recorded(span, _OUTPUT, _INDEXED_OUTPUT) or _from_events(span, replies=True)
-    text, calls = attributes.get("ai.response.text"), parsed(attributes.get("ai.response.toolCalls"))
-    if text or calls:
-        recorded = {"role": "assistant", "content": text, "tool_calls": calls}
-    elif not recorded and is_trace(reply := parsed(attributes.get("output.value"))):
-        recorded = reply if attributes.get("openinference.span.kind") == "LLM" else None
+    recorded = _recorded(span, _OUTPUT)
+    if not recorded:
+        for message in _indexed(span, _INDEXED_OUTPUT, "assistant") or _from_events(span, replies=True):
+            openai_chat.read(excerpt, message)
+        if excerpt.replied:
+            return excerpt
+        text, calls = attributes.get("ai.response.text"), parsed(attributes.get("ai.response.toolCalls"))
+        if text or calls:
+            recorded = {"role": "assistant", "content": text, "tool_calls": calls}
+        elif attributes.get("openinference.span.kind") == "LLM":
+            recorded = reply if is_trace(reply := parsed(attributes.get("output.value"))) else None
     if isinstance(recorded, str):
         if recorded.startswith(("[{", '{"')):
             raise UnreadableTrace(
@@ -73,18 +82,21 @@ def answer_in(span: Span) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _recorded(span: Span, keys: tuple[str, ...], prefixes: tuple[str, ...]) -> Any:
+def _recorded(span: Span, keys: tuple[str, ...]) -> Any:
     if value := first(span.attributes, *keys):
         return parsed(value)
     for _, details in span.events:
         if value := first(details, *keys):
             return parsed(value)
-    # Attributes such as `llm.output_messages.0.message.tool_calls.1.tool_call.id`.
+    return None
+
+
+def _indexed(span: Span, prefixes: tuple[str, ...], role: str) -> list[Attributes]:
+    """Chat messages from attributes such as `llm.output_messages.0.message.tool_calls.1.tool_call.id`."""
     messages: dict[int, dict[_Field, Any]] = {}
     for key, value in span.attributes.items():
         if key.startswith(prefixes) and (place := _place_of(key)):
             messages.setdefault(place[0], {})[place[1]] = value
-    role = "user" if prefixes is _INDEXED_INPUT else "assistant"
     return [_chat_message(messages[index], role) for index in sorted(messages)]
 
 
@@ -116,7 +128,11 @@ def _chat_message(flat: dict[_Field, Any], role: str) -> Attributes:
     content = flat.get("content") or [texts[index] for index in sorted(texts)]
     if flat.get("tool_call_id"):
         return {"role": "tool", "content": "".join(content), "tool_call_id": flat["tool_call_id"]}
-    listed = [calls[index] for index in sorted(calls)] or parsed(flat.get("tool_calls"))
+    listed = (
+        [{"id": call.get("id"), "function": call} for _, call in sorted(calls.items())]
+        if calls
+        else flat.get("tool_calls")
+    )
     return {"role": role, "content": _blocks(content) or "", "tool_calls": listed}
 
 

@@ -14,6 +14,7 @@ from agenteval_action.traces.spans.tree import Kinds, innermost, linked, within_
 from agenteval_action.traces.values import amount, as_text, first, total_tokens
 
 _DEFAULT_FIELDS = {"case": "agenteval.case", "trial": "agenteval.trial"}
+_REMEMBERED = 100  # calls that still lack a result, which each later prompt is searched for
 NO_CONTENT = "the trace has no tool call and no message: turn on the capture of content in the instrumentation"
 
 
@@ -65,8 +66,9 @@ class _Timeline:
         for span, kind in kinds.items():
             if kind == "model" or span in replies:
                 prompt = messages.input_of(span)
-                calls.take_results(waiting, prompt.calls)
-                waiting = [seen for seen in waiting if (seen.partner or seen).call.result is None][-100:]
+                if prompt.calls:
+                    calls.take_results(waiting, prompt.calls)
+                    waiting = [seen for seen in waiting if (seen.partner or seen).call.result is None][-_REMEMBERED:]
                 heard_by_user = span not in self._in_tools
                 if heard_by_user:
                     self._hear(prompt)
@@ -115,7 +117,7 @@ class _Timeline:
         question = messages.question_in(outermost[0]) if outermost else None
         question = question or (self._heard[0] if self._heard else None)
         run.input = question or (messages.input_of(outermost[0]).finish().input if outermost else None)
-        texts = [reply.finish().output for reply in replies.values()]
+        texts = [reply.run.conversation[-1].text if reply.run.conversation else "" for reply in replies.values()]
         if outermost and not (texts and texts[-1]):
             run.output = messages.answer_in(outermost[-1]) or run.output
         run.output = run.output or next(filter(None, reversed(texts)), "")
