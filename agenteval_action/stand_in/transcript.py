@@ -4,11 +4,14 @@ Requests repeat the history, so calls are taken from the model's replies alone, 
 of waiting calls and what was said after the model last spoke. Examples in a prompt are therefore not calls.
 """
 
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from agenteval_action.errors import Location
+from agenteval_action.files.json_text import parse_json
 from agenteval_action.model.case import Case
 from agenteval_action.model.run import Message, Run, Tokens, ToolCall
 from agenteval_action.stand_in.apis.common import Item
@@ -21,7 +24,7 @@ _FAILURE = re.compile(
     r"|\AError: (?:Function failed|Argument parsing failed|Requested function \")"  # Microsoft Agent Framework
     r"|\AError: \S+ is not a valid tool, try one of"  # LangGraph
     r"|\n Please fix (?:your mistakes|the error and try again)\.\Z"  # LangGraph
-    r"|\n\nFix the errors and try again\.\Z"  # Pydantic AI
+    r"|\n\nFix the errors and try again\.\Z"  # Pydantic AI; newer versions send `{"error": ...}`
 )
 
 
@@ -53,7 +56,7 @@ def add_traffic(run: Run, model_calls: Sequence[Exchange], case: Case, stopped: 
             run.conversation.append(Message("assistant", reply.output, turn))
         for call in reply.tool_calls:
             call.turn = turn
-            if call.success is None and _FAILURE.search(call.result_text):
+            if call.success is None and _reads_as_failure(call.result_text):
                 call.success = False
         run.tool_calls += reply.tool_calls
         turn += 1
@@ -118,7 +121,21 @@ def _read_reply(step: _Step) -> Run:
     api, response = step.exchange.api, step.exchange.response
     if not api or response is None:
         return Run()
-    return read_run({"messages": api.messages(response, step.results)}, Location(step.exchange.path))
+    reply = read_run({"messages": api.messages(response, step.results)}, Location(step.exchange.path))
+    for call in list(reply.tool_calls):
+        # Pydantic AI asks for a structured answer in the form of a call.
+        if call.name.startswith("final_result") and call.result in (None, "Final result processed."):
+            reply.tool_calls.remove(call)
+            reply.output = json.dumps(call.arguments, ensure_ascii=False)
+    return reply
+
+
+def _reads_as_failure(result: str) -> bool:
+    if result.startswith('{"error"'):
+        with suppress(ValueError):
+            wrapper = parse_json(result)
+            return len(wrapper) == 1 and bool(wrapper["error"])
+    return bool(_FAILURE.search(result))
 
 
 def _add_reported(calls: list[ToolCall], reported: list[ToolCall]) -> None:

@@ -2,13 +2,16 @@
 
 import json
 import os
+import socket
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 from agenteval_action.cli import main
-from tests.stand_in.driving import KEY
+from tests.stand_in.driving import KEY, Client, agent
 
 AGENT = """
 import json, os
@@ -72,3 +75,27 @@ def test_a_suite_without_a_stand_in_is_refused(suite, capsys):
     Path("agenteval.yml").write_text(json.dumps(suite | {"model": None}))
     assert agenteval("record") == 2
     assert "Add `model: {mode: replay}`" in capsys.readouterr().err
+
+
+def test_an_http_agent_is_recorded_and_replayed_at_a_fixed_address(suite, provider):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port, token = free.getsockname()[1], "0123456789abcdef"
+    client = Client({"OPENAI_BASE_URL": f"http://127.0.0.1:{port}/{token}/v1", "OPENAI_API_KEY": "agenteval-stand-in"})
+
+    class Agent(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["content-length"]))
+            answer = agent()(client)
+            self.send_response_only(200)
+            self.end_headers()
+            self.wfile.write(answer.encode())
+
+    with HTTPServer(("127.0.0.1", 0), Agent) as server:
+        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+        suite["agent"] = {"http": f"http://127.0.0.1:{server.server_port}"}
+        suite["model"] |= {"port": port, "token": "${ADDRESS}"}
+        Path("agenteval.yml").write_text(json.dumps(suite))
+        codes = [agenteval("record", ADDRESS=token, OPENAI_API_KEY=KEY), agenteval("run", ADDRESS=token)]
+        server.shutdown()
+    assert codes == [0, 0]
+    assert [seen["authorization"] for seen in provider.seen] == [f"Bearer {KEY}"] * 4

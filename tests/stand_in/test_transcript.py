@@ -92,6 +92,11 @@ def test_a_history_left_with_the_provider_and_a_switch_of_api(scripted):
     assert timeline(run) == ["user: Where is A1?", "find -> shipped", "track -> down", "assistant: Sorry"]
 
 
+def test_a_structured_answer_in_the_form_of_a_call_is_the_answer(scripted):
+    run = scripted(lambda client: client.chat(user("Hi")), calling("final_result", status="shipped"))
+    assert (run.tool_calls, run.output) == ([], '{"status": "shipped"}')
+
+
 def test_the_agents_own_answer_stands(scripted):
     run = scripted(lambda client: agent()(client).replace("4111", "****"), "Card 4111")
     assert run.output == run.conversation[-1].text == "Card ****"
@@ -115,6 +120,9 @@ def test_what_an_instrumented_agent_reports_is_added_once(scripted):
         ("Error: Function failed.", True),
         ("Error: KeyError('x')\n Please fix your mistakes.", True),
         ("no such order\n\nFix the errors and try again.", True),
+        ('{"error":"no such order"}', True),
+        ('{"error": null}', False),
+        ('{"error": "E17", "meaning": "low battery"}', False),
         ("Ticket 7: An error occurred while running the tool.", False),
     ],
 )

@@ -8,4 +8,7 @@ agent = Agent(client=OpenAIChatClient(model="gpt-4.1"), instructions=shop.PROMPT
 async def answer(input):
     if not input["stream"]:
         return (await agent.run(input["question"])).text
-    return "".join([update.text async for update in agent.run(input["question"], stream=True)])
+    updates = agent.run(input["question"], stream=True)
+    async for _ in updates:
+        pass
+    return (await updates.get_final_response()).text
