@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
-SLOW := act or sdk or browser or install
+SLOW := act or sdk or browser or install or faults
 LOCK := $(UV) pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate
 
 .PHONY: demo test test-slow test-live lint format bench lock

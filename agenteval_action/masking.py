@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from agenteval_action import patterns
 from agenteval_action.files.json_text import parse_json
+from agenteval_action.model.score import ticked
 
 MASK = "***"
 # These two say what they hide, so that saved runs break the same checks when they are scored again.
@@ -48,11 +49,10 @@ _FIGURES = ("duration_ms", "tokens")  # ours, which must stay numbers
 class Masker:
     def __init__(self, secrets: Iterable[str] = (), user_patterns: Iterable[str] = ()) -> None:
         long_enough = [secret.strip() for secret in secrets if len(secret.strip()) >= SHORTEST_SECRET]
-        spellings = {
-            spelling
-            for secret in long_enough
-            for spelling in (secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace"))
-        }
+        spellings = {*long_enough, *(quote(secret, safe="", errors="replace") for secret in long_enough)}
+        for _ in range(3):  # JSON within JSON, quoted once more by a report
+            spellings |= {json.dumps(text, ensure_ascii=ascii)[1:-1] for text in spellings for ascii in (True, False)}
+        spellings |= {ticked(text)[1:-1] for text in spellings}
         self.secrets = sorted(spellings, key=len, reverse=True)
         self._user_patterns = {pattern: _unanchored(pattern) for pattern in user_patterns}
 

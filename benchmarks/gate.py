@@ -114,7 +114,7 @@ def run_gate(
 
     run({case.id: setup.trials for case in results.cases})
     first_round = [[metric.score or 0 for metric in case.metrics.values()] for case in results.cases]
-    attach_baseline(results, baseline, BaselineInfo("found"), baseline.sections["live"].cases)
+    attach_baseline(results, baseline, BaselineInfo("found"))
     gate.settle_drops(results, run)
     gate.decide(results)
     return results, first_round

@@ -1,6 +1,5 @@
 """Copies into the results all that the gate may compare them with. A score is comparable if its fingerprint is."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from agenteval_action.files.digests import digest
@@ -12,9 +11,7 @@ from agenteval_action.model.results import BaselineInfo, MetricResult, Results
 _SECTION_WORDS = {"live": "live or recorded runs", "script": "scripted runs", "replay": "replayed runs"}
 
 
-def attach_baseline(
-    results: Results, baseline: Baseline | None, info: BaselineInfo, suite_ids: Collection[str]
-) -> None:
+def attach_baseline(results: Results, baseline: Baseline | None, info: BaselineInfo) -> None:
     results.baseline = replace(info)
     section = baseline.sections.get(results.section) if baseline else None
     if baseline and section is None:
@@ -35,8 +32,9 @@ def attach_baseline(
             metric.baseline = before.trials if before and before.fingerprint == metric.fingerprint else None
             metric.baseline_changed = before is not None and metric.baseline is None
             metric.accepted = metric.accepted_because = None
-    if results.accepted:
+    if results.accepted and results.baseline.state != "unavailable":
         _attach_accepted(results)
+    suite_ids = {*results.filtered_out, *(case.id for case in results.cases)}
     results.removed = [case_id for case_id in earlier if case_id not in suite_ids]
     # Taken over the whole baseline, so that a shard or a single case is judged as the full run would judge it.
     judged = results.judge is not None
@@ -68,8 +66,8 @@ def _attach_accepted(results: Results) -> None:
     current = (results.section, results.baseline.id or "none")
     for drop in results.accepted:
         metric = metrics.get(drop.case, {}).get(drop.metric)
-        if metric and (drop.section, drop.baseline) == current and results.baseline.state != "unavailable":
-            metric.accepted, metric.accepted_because = drop.score, drop.reason
+        if metric and (drop.section, drop.baseline, drop.fingerprint) == (*current, metric.fingerprint):
+            metric.accepted, metric.accepted_because = drop.trials or [drop.score], drop.reason
 
 
 def _all_scores(section: BaselineSection) -> list[float]:

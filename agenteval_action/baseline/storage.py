@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from agenteval_action import limits
 from agenteval_action.errors import InvalidValue, Location, UnreadableFile
 from agenteval_action.files.disk import read_bytes, shown
-from agenteval_action.files.json_text import parse_json
+from agenteval_action.files.json_text import parse_json, refuse_too_many_values
 from agenteval_action.files.validation import validate
 from agenteval_action.model.baseline import BASELINE_FORMAT, Baseline, BaselineCase, BaselineScore, BaselineSection
 from agenteval_action.model.figures import scored
@@ -74,8 +74,10 @@ def _baseline_case(case: CaseResult) -> BaselineCase:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    content = read_bytes(path, limits.RESULTS_BYTES)
+    refuse_too_many_values(content, Location(shown(path)))
     try:
-        data = parse_json(read_bytes(path, limits.RESULTS_BYTES))
+        data = parse_json(content)
     except ValueError as error:
         raise UnreadableFile(f"the file is cut off or is not JSON: {error}", _REMEDY, Location(shown(path))) from None
     if not isinstance(data, dict) or type(data.get("format")) is not int:

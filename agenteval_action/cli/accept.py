@@ -9,7 +9,7 @@ from agenteval_action.cli.common import results_file
 from agenteval_action.errors import UsageError, did_you_mean
 from agenteval_action.files.disk import shown
 from agenteval_action.gate.suite_rules import APPROVAL_LABEL
-from agenteval_action.model.figures import figure, under
+from agenteval_action.model.figures import figure, mean, scored, under
 from agenteval_action.model.results import AcceptedDrop, CaseResult, Results
 from agenteval_action.model.tools import is_named
 from agenteval_action.reports.text import plain
@@ -42,9 +42,9 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         raise UsageError("that run could not read its baseline", "Run it again, and accept the new results.")
     baseline = results.baseline.id or "none"
     drops = {
-        (case.id, name): AcceptedDrop(case.id, name, score, args.reason.strip(), baseline, results.section)
+        (case.id, name): _entry(case, name, args.reason.strip(), results)
         for glob in args.cases
-        for case, name, score in _drops(results, glob, args.metric)
+        for case, name in _to_accept(results, glob, args.metric)
     }
     kept = [
         drop
@@ -60,15 +60,23 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     return 0
 
 
-def _drops(results: Results, glob: str, metrics: list[str]) -> list[tuple[CaseResult, str, float]]:
+def _entry(case: CaseResult, name: str, reason: str, results: Results) -> AcceptedDrop:
+    metric, baseline = case.metrics[name], results.baseline.id or "none"
+    trials = scored(metric.trials) if len(metric.trials) > 1 else []
+    return AcceptedDrop(case.id, name, metric.score or 0, reason, baseline, metric.fingerprint, results.section, trials)
+
+
+def _to_accept(results: Results, glob: str, metrics: list[str]) -> list[tuple[CaseResult, str]]:
     cases = [case for case in results.cases if is_named(case.id, [glob])]
     if not cases:
         raise UsageError(f"the results have no case `{glob}`", did_you_mean(glob, (case.id for case in results.cases)))
+    declined = {violation.metric for violation in results.violations if violation.kind == "suite"}
     drops = [
-        (case, name, metric.score)
+        (case, name)
         for case in cases
         for name, metric in case.metrics.items()
-        if metric.status in _ACCEPTABLE and metric.score is not None and name in (metrics or [name])
+        if metric.score is not None and name in (metrics or [name])
+        if metric.status in _ACCEPTABLE or (name in declined and under(metric.score, mean(metric.baseline or [0])))
     ]
     if not drops and any(case.breaches for case in cases):
         raise UsageError(f"`{glob}` broke a policy, which cannot be accepted", "Fix the agent, or change the policy.")

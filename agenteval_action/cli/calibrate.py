@@ -24,7 +24,7 @@ from agenteval_action.pipeline.evaluation import masker_for
 from agenteval_action.reports.text import plain
 from agenteval_action.suite import load_suite
 from agenteval_action.suite.metric_plan import floor_of, plan_metrics
-from agenteval_action.traces.fields import follow
+from agenteval_action.traces import follow
 
 PADDED_RUNS = 50
 FEW_RUNS = 30

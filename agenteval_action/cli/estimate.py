@@ -105,7 +105,7 @@ def _agent_runs(
     mode = args.mode or (settings.model and (settings.model.nightly or settings.model.mode)) or "live"
     earlier = defaultdict(list)
     for case, past in recorded.match_runs(suite, [saved], []) if saved.is_file() else ():
-        if not past.error and not past.metadata.get("rerun"):
+        if not past.error and not past.rerun:
             earlier[case.id].append(past)
     planned = []
     for case in cases:

@@ -1,11 +1,13 @@
 """Bytes and text from and to the disk."""
 
 import glob
+import io
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from agenteval_action import limits
 from agenteval_action.errors import LimitExceeded, Location, UnreadableFile, UnwritableFile
@@ -26,31 +28,47 @@ def kind_of(path: Path) -> str:
 
 def find_files(pattern: str, root: Path, kinds: Iterable[str]) -> list[Path]:
     """The files that a path, a folder or a glob names. Finding none is an error."""
-    path = root / Path(pattern).expanduser()
-    if path.is_dir():
-        found = [file for file in path.rglob("*") if kind_of(file) in kinds and not file.name.startswith(".")]
-    elif path.exists():
-        return [path]
-    else:
-        found = [root / match for match in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
-    if files := sorted(file for file in found if file.is_file()):
+    try:
+        path = root / Path(pattern).expanduser()
+        if path.is_dir():
+            found = [file for file in path.rglob("*") if kind_of(file) in kinds and not file.name.startswith(".")]
+        elif path.exists():
+            return [path]
+        else:
+            found = [root / match for match in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
+        files = sorted(file for file in found if file.is_file())
+    except (OSError, ValueError, RuntimeError) as error:  # too long a name, a NUL, an unknown `~user`
+        cause = getattr(error, "strerror", None) or error
+        raise UnreadableFile(f"cannot look for `{pattern}`: {cause}", "Check the path.") from None
+    if files:
         return files
     raise UnreadableFile(f"no file matches `{shown(path)}`", "Check the path. In a suite it starts at the suite file.")
+
+
+def _open_at_once(path: str, flags: int) -> int:
+    """Opening a named pipe would wait for a writer, perhaps for ever."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[BinaryIO]:
     damaged: tuple[type[Exception], ...] = (OSError,)
     try:
-        if path.suffix.lower() == ".gz":
-            import gzip
-            import zlib
+        with open(path, "rb", buffering=limits.MB, opener=_open_at_once) as file:
+            if path.suffix.lower() == ".gz":
+                import gzip
+                import zlib
 
-            damaged = (OSError, EOFError, zlib.error)
-            with gzip.open(path) as unpacked:
-                yield cast(BinaryIO, unpacked)
-        else:
-            with path.open("rb", buffering=limits.MB) as file:
+                damaged = (OSError, EOFError, zlib.error)
+                with gzip.open(file) as unpacked:
+                    yield cast(BinaryIO, unpacked)
+            elif path.is_fifo() and not cast(io.BufferedReader, file).peek(1):
+                raise OSError("it is a pipe that nothing writes to")
+            else:
                 yield file
     except damaged as error:
         cause = getattr(error, "strerror", None) or error
@@ -65,7 +83,7 @@ def read_bytes(path: Path, limit: int = limits.DOCUMENT_BYTES) -> bytes:
     if len(data) > limit:
         raise LimitExceeded(
             f"the file is over the limit of {limit // limits.MB} MB",
-            "Split it, or save it as JSONL, which is read a line at a time.",
+            "Split it. Runs and cases can also be saved as JSONL, which is read a line at a time.",
             Location(shown(path)),
         )
     return data.removeprefix(_BOM)
@@ -114,6 +132,19 @@ def read_lines(path: Path) -> Iterator[tuple[bytes, Location]]:
                 yield line, Location(name, number)
 
 
+class _Draft(io.FileIO):
+    """Remembers a failed write, so that a block which catches the error cannot publish half a file."""
+
+    fault: OSError | None = None
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            self.fault = error
+            raise
+
+
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """Whatever happens, the path holds either what it held before or all that the block wrote."""
@@ -121,8 +152,10 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("xb") as file:
+            with io.BufferedWriter(raw := _Draft(draft, "xb")) as file:
                 yield file
+            if raw.fault:
+                raise raw.fault
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Strict JSON: no NaN, bounded nesting, and no lone surrogate left to break a later encoder."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,14 +11,16 @@ from pydantic_core import from_json, to_json
 
 from agenteval_action import limits
 from agenteval_action.errors import AgentEvalError, LimitExceeded, Location, UnreadableFile
-from agenteval_action.files.disk import decode, kind_of, read_lines, read_text, shown
+from agenteval_action.files.disk import decode, kind_of, read_bytes, read_lines, shown
 
 LINE_KINDS = (".jsonl", ".ndjson")
 JSON_KINDS = (".json", *LINE_KINDS)
 
 # An escaped backslash, a whole pair, or (the group) half of one.
 _SURROGATES = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"\s*", re.ASCII)
+_NOT_ASCII = bytes(range(128, 256))
+_SURELY_FEW_VALUES = limits.JSON_VALUES // 3  # bytes
 
 
 def parse_json(text: str | bytes) -> Any:
@@ -31,16 +34,23 @@ def parse_json(text: str | bytes) -> Any:
 
 def parse_document(data: bytes, location: Location, *, unique_keys: bool = False) -> Any:
     """Parse one value that starts at `location`, or raise an error that gives the line."""
-    if len(data) > limits.JSON_CONTAINERS:
-        _refuse_too_many(data.count(b"[") + data.count(b"{"), location)
+    if len(data) > _SURELY_FEW_VALUES:
+        refuse_too_many_values(data, location)
     try:
         value = parse_json(data)
     except ValueError as error:
         decode(data, location)
         raise _syntax_error(str(error), location) from None
-    # The fast parser keeps the last of two equal keys. Then a colon is lost, and the slow parser names the key.
-    if unique_keys and data.count(b":") != to_json(value).count(b":"):
-        json.loads(data, object_pairs_hook=lambda pairs: _refuse_duplicates(pairs, location))
+    if unique_keys:
+        # The fast parser keeps the last of two equal keys, which loses a colon, and reads 1e999 as infinity.
+        # The slow parser names the key or the number.
+        written = to_json(value)
+        if data.count(b":") != written.count(b":") or b"Infinity" in written:
+            json.loads(
+                data,
+                object_pairs_hook=lambda pairs: _refuse_duplicates(pairs, location),
+                parse_float=lambda number: _refuse_infinite(number, location),
+            )
     return value
 
 
@@ -50,13 +60,26 @@ def read_records(path: Path, *, unique_keys: bool = False) -> Iterator[tuple[Any
         for line, location in read_lines(path):
             yield parse_document(line, location, unique_keys=unique_keys), location, False
     else:
-        for text, location, in_array in _split(read_text(path), shown(path)):
-            yield parse_document(text.encode(), location, unique_keys=unique_keys), location, in_array
+        for data, location, in_array in _split(read_bytes(path), shown(path)):
+            yield parse_document(data, location, unique_keys=unique_keys), location, in_array
 
 
-def _split(text: str, file: str) -> Iterator[tuple[str, Location, bool]]:
-    """The text of each top-level value or array item, which gives each its line."""
-    _refuse_too_many(text.count("[") + text.count("{"), Location(file))
+def refuse_too_many_values(data: bytes, location: Location) -> None:
+    """Counts punctuation, since the memory would be gone by the time that a parser had counted."""
+    if data.count(b",") + 3 * (data.count(b"[") + data.count(b"{")) > limits.JSON_VALUES:
+        raise LimitExceeded(
+            f"the JSON is over the limit of {limits.JSON_VALUES:,} values, where a list or an object counts as four",
+            "Split it. Runs and cases can also be saved as JSONL, which is read a line at a time.",
+            location,
+        )
+
+
+def _split(data: bytes, file: str) -> Iterator[tuple[bytes, Location, bool]]:
+    """Each top-level value or array item, with its line."""
+    refuse_too_many_values(data, Location(file))
+    # A character for each byte: as real text, one emoji would make the whole file four times as large.
+    text = data.decode("latin-1")
+    del data
     skip_value = json.JSONDecoder(parse_int=len, parse_float=len).raw_decode
     line, counted = 1, 0
 
@@ -74,7 +97,10 @@ def _split(text: str, file: str) -> Iterator[tuple[str, Location, bool]]:
         while not (text.startswith("]", position) if in_array else position == len(text)):
             line, counted = line + text.count("\n", counted, position), position
             end = skip_value(text, position)[1]
-            yield text[position:end], Location(file, line), in_array
+            if end - position > limits.VALUE_BYTES:
+                cause = f"the value is over the limit of {limits.VALUE_BYTES // limits.MB} MB"
+                raise LimitExceeded(cause, "Split it, and leave out large attachments.", Location(file, line))
+            yield text[position:end].encode("latin-1"), Location(file, line), in_array
             position = skip_space(end)
             if in_array and text.startswith(",", position):
                 position = skip_space(position + 1)
@@ -83,6 +109,7 @@ def _split(text: str, file: str) -> Iterator[tuple[str, Location, bool]]:
         if in_array and (rest := skip_space(position + 1)) < len(text):
             fail("more text follows the array; a file with one value a line needs the suffix .jsonl", rest)
     except json.JSONDecodeError as error:
+        decode(text[: error.pos + 1000].encode("latin-1").rstrip(_NOT_ASCII), Location(file))
         cause = "EOF while parsing" if error.pos == len(text) else error.msg
         raise _syntax_error(f"{cause} at line {error.lineno} column {error.colno}", Location(file)) from None
     except RecursionError:
@@ -93,13 +120,9 @@ def _without_lone_surrogates(text: str) -> str:
     return re.sub(_SURROGATES, lambda match: r"\ufffd" if match[1] else match[0], text)
 
 
-def _refuse_too_many(containers: int, location: Location) -> None:
-    if containers > limits.JSON_CONTAINERS:
-        raise LimitExceeded(
-            f"the JSON holds more than the limit of {limits.JSON_CONTAINERS:,} lists and objects",
-            "Split it, or save it as JSONL with one run a line.",
-            location,
-        )
+def _refuse_infinite(number: str, location: Location) -> None:
+    if math.isinf(float(number)):
+        raise UnreadableFile(f"the number `{number[:40]}` is too large", "Put it in quotes if it is text.", location)
 
 
 def _refuse_duplicates(pairs: list[tuple[str, Any]], location: Location) -> None:
@@ -119,7 +142,9 @@ def _syntax_error(message: str, start: Location) -> AgentEvalError:
         line += max(int(place[1]) - 1 - (place[2] == "0"), 0)
         cause = message[: place.start()] + (f" at column {place[2]}" if place[2] != "0" else "")
     if "EOF" in message or "Unterminated" in message:
-        remedy = "The file may be cut off. In a .jsonl file, each value must be whole on one line."
+        remedy = "The file may be cut off. A .jsonl file has a whole value on each line; an array belongs in .json."
+    elif "trailing characters" in message:
+        remedy = "Give each value a line of its own, which ends in LF or CRLF with no comma."
     else:
-        remedy = "Correct the syntax. JSON has double quotes, and no comments, trailing commas, NaN or Infinity."
+        remedy = "JSON has double quotes, and no comments, code fences, trailing commas, NaN or Infinity."
     return UnreadableFile(f"invalid JSON: {cause}", remedy, Location(start.file, line))

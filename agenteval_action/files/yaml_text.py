@@ -6,7 +6,7 @@ stop at a limit before the work is done.
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,17 @@ _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL"), None),
 }
 _TOO_DEEP = (f"nesting is past the limit of {limits.NESTING} levels", "Flatten it.")
+_TOO_LARGE = (
+    f"with its aliases written out, the YAML is over the limit of {limits.YAML_VALUES:,} values"
+    f" or {limits.VALUE_BYTES // limits.MB} MB",
+    "Split it, or use fewer aliases.",
+)
+_DEPTH_CHANGES = {
+    yaml.MappingStartEvent: 1,
+    yaml.SequenceStartEvent: 1,
+    yaml.MappingEndEvent: -1,
+    yaml.SequenceEndEvent: -1,
+}
 _NO_KEY: Any = object()
 
 
@@ -56,18 +67,33 @@ class YamlDocument:
 
     def locate(self, path: Sequence[str | int]) -> Location:
         """The line of the deepest part of the path that exists. It parses again, so it is for errors only."""
-        node = yaml.compose(self.text, _Parser)
-        line = node.start_mark.line if node else 0
+        next_event = _Parser(self.text).get_event
+        next_event(), next_event()  # the start of the stream, and of the document
+        if (event := next_event()) is None:
+            return Location(self.file, 1)
+        line = event.start_mark.line
         for part in path:
-            if isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
-                node = node.value[part]
-                line = node.start_mark.line
-            elif isinstance(node, yaml.MappingNode):
-                for key, value in node.value:
-                    if key.value == part:
-                        line, node = key.start_mark.line, value
-                        break
+            found = _find_child(event, part, next_event)
+            if found is None:
+                break
+            line, event = found
         return Location(self.file, line + 1)
+
+
+def _find_child(parent: Any, part: str | int, next_event: Callable[[], Any]) -> tuple[int, Any] | None:
+    """The line and the first event of an item, or of a key's value. A tree of nodes would cost 500 bytes a value."""
+    if not isinstance(parent, yaml.CollectionStartEvent):
+        return None
+    index = 0
+    while not isinstance(first := next_event(), yaml.CollectionEndEvent):
+        name, event = (first.value, next_event()) if isinstance(parent, yaml.MappingStartEvent) else (index, first)
+        if name == part:
+            return first.start_mark.line, event
+        depth = _DEPTH_CHANGES.get(type(event), 0)
+        while depth:
+            depth += _DEPTH_CHANGES.get(type(next_event()), 0)
+        index += 1
+    return None
 
 
 def read_yaml(path: Path) -> YamlDocument:
@@ -85,10 +111,18 @@ def parse_yaml(text: str, file: str) -> YamlDocument:
             raise LimitExceeded(*_TOO_DEEP, Location(file, line + 1)) from None
         raise UnreadableFile(
             f"invalid YAML: {getattr(error, 'problem', None) or getattr(error, 'reason', error)}",
-            "Indent with spaces, and put quotes around text that holds `: ` or ` #`, or starts with a symbol.",
+            _syntax_remedy("\n".join(text.split("\n", line + 1)[max(line - 1, 0) : line + 1])),
             Location(file, line + 1),
         ) from None
     return document
+
+
+def _syntax_remedy(lines: str) -> str:
+    """The parser does not say which character it stopped at, and two of these cannot be seen."""
+    for stray, name in (("```", "the Markdown code fence"), ("\t", "the tab"), ("\xa0", "the no-break space")):
+        if stray in lines:
+            return f"Take out {name} here, and indent with plain spaces."
+    return "Indent with spaces, and put quotes around text that holds `: ` or ` #`, or starts with a symbol."
 
 
 def _build(document: YamlDocument) -> Any:
@@ -96,9 +130,11 @@ def _build(document: YamlDocument) -> Any:
     documents: list[Any] = []
     parent: Any = documents
     key = _NO_KEY
-    open_nodes: list[tuple[Any, Any, str | None, int, int]] = []
-    anchors: dict[str, tuple[Any, int, int]] = {}
-    values = aliased = deepest = 0
+    open_nodes: list[tuple[Any, Any, Any, int, int]] = []
+    anchors: dict[str, tuple[Any, int, int, int]] = {}  # the value, its number of values, its depth, its characters
+    values = deepest = 0
+    aliased = 0  # characters that aliases have added so far
+    most_values = limits.YAML_VALUES
 
     def refusal(cause: str, remedy: str, error: type[AgentEvalError] = UnreadableFile) -> AgentEvalError:
         return error(cause, remedy, Location(document.file, event.start_mark.line + 1))
@@ -115,7 +151,7 @@ def _build(document: YamlDocument) -> Any:
                 raise refusal(f"the tag `{event.tag}` is not supported", "Remove it, or quote text that starts with !.")
             value = plain_scalar(event.value) if event.implicit[0] else event.value
             if event.anchor:
-                anchors[event.anchor] = (value, 1, 0)
+                anchors[event.anchor] = (value, 1, 0, len(event.value))
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             value = parent
             if kind is yaml.MappingEndEvent and "<<" in value:
@@ -126,7 +162,9 @@ def _build(document: YamlDocument) -> Any:
                     value = defaults | value
             parent, key, anchor, values_before, deepest_before = open_nodes.pop()
             if anchor:
-                anchors[anchor] = (value, values - values_before + 1, deepest - len(open_nodes))
+                name, start = anchor
+                length = event.end_mark.index + aliased - start
+                anchors[name] = (value, values - values_before + 1, deepest - len(open_nodes), length)
             deepest = max(deepest, deepest_before)
         elif kind is yaml.DocumentStartEvent and any(value is not None for value in documents):
             following = next_event()
@@ -142,22 +180,25 @@ def _build(document: YamlDocument) -> Any:
                 raise refusal(
                     f"the alias `*{event.anchor}` has no anchor", "Put quotes around text that starts with *."
                 )
-            value, size, depth = anchors[event.anchor]
-            values, aliased, deepest = values + size, aliased + size, max(deepest, len(open_nodes) + depth)
-            if aliased > limits.YAML_ALIAS_VALUES or deepest > limits.NESTING:
-                cause = f"aliases expand past the limit of {limits.YAML_ALIAS_VALUES:,} values, {limits.NESTING} deep"
-                raise refusal(cause, "Use fewer aliases of aliases.", LimitExceeded)
+            value, size, depth, length = anchors[event.anchor]
+            values, aliased, deepest = values + size - 1, aliased + length, max(deepest, len(open_nodes) + depth)
+            if deepest > limits.NESTING:
+                raise refusal(*_TOO_DEEP, LimitExceeded)
+            if len(document.text) + aliased > limits.VALUE_BYTES:
+                raise refusal(*_TOO_LARGE, LimitExceeded)
         if kind is not yaml.MappingEndEvent and kind is not yaml.SequenceEndEvent:
             if len(open_nodes) <= 2 and type(parent) is list:
                 document._item_lines.setdefault(id(parent), []).append(event.start_mark.line + 1)
             if kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-                open_nodes.append((parent, key, event.anchor, values, deepest))
+                anchor = event.anchor and (event.anchor, event.start_mark.index + aliased)
+                open_nodes.append((parent, key, anchor, values, deepest))
                 deepest = len(open_nodes)
                 if deepest > limits.NESTING:
                     raise refusal(*_TOO_DEEP, LimitExceeded)
                 parent, key = {} if kind is yaml.MappingStartEvent else [], _NO_KEY
                 continue
-        values += 1
+        if (values := values + 1) > most_values:
+            raise refusal(*_TOO_LARGE, LimitExceeded)
         if key is _NO_KEY:
             parent.append(value)
         else:

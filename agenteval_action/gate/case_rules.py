@@ -44,8 +44,9 @@ def rule_on(case: CaseResult, metric: MetricResult, rules: GateRules) -> Ruling:
     assert before and earlier is not None
     if rules.noisy:
         back_at = max(earlier - metric.max_drop, metric.floor if met_floor and not waiver else 0)
-        standing = noise.standing(before, scored(metric.trials), back_at, metric.floor, rules)
-        if standing != "confirmed":
+        now = scored(metric.trials)
+        standing = noise.standing(before, now, back_at, rules)
+        if standing != "confirmed" and not (case.steady and noise.trials_to_confirm(before, now, rules)):
             if floor and not met_floor:  # noise can explain a fall, but this score was under its floor all along
                 return Ruling("failing", floor)
             return Ruling("unconfirmed" if standing == "suspect" else "flaky", dropped=True)
@@ -63,16 +64,19 @@ def _waiver(case: CaseResult, earlier: float | None, met_floor: bool, rules: Gat
 
 
 def _excuse(metric: MetricResult, score: float, rules: GateRules) -> Ruling | None:
-    if metric.accepted is not None and _no_worse(metric, score, metric.accepted, metric.max_drop, rules):
+    if metric.accepted and _no_worse(metric, score, metric.accepted, metric.max_drop, rules):
         return Ruling("accepted", note=f"accepted: {metric.accepted_because}")
-    if metric.main and _no_worse(metric, score, mean(metric.main), 0, rules):
+    if metric.main and _no_worse(metric, score, metric.main, 0, rules):
         return Ruling("inherited", note="the default branch already has it, and it still blocks a release")
     return None
 
 
-def _no_worse(metric: MetricResult, score: float, level: float, margin: float, rules: GateRules) -> bool:
-    """A noisy agent is held to a level by its best trial, as a suspect is."""
-    return not under(max(scored(metric.trials)) if rules.noisy else score, level - margin)
+def _no_worse(metric: MetricResult, score: float, excused: list[float], margin: float, rules: GateRules) -> bool:
+    """The excused trials stand in for the baseline's, under the same rules for noise."""
+    level = mean(excused) - margin
+    if not under(score, level):
+        return True
+    return rules.noisy and noise.standing(excused, scored(metric.trials), level, rules) in ("cleared", "ordinary")
 
 
 def _change(metric: MetricResult, score: float, earlier: float | None) -> Status:

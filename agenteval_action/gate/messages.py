@@ -39,7 +39,7 @@ def unconfirmed_message(name: str, case: CaseResult, metric: MetricResult, resul
         remedy = f"A baseline of {plural(len(before), 'trial')} is too few to confirm it. {RECORD_MORE_TRIALS}"
     elif results.source == "recorded":
         remedy = f"Record {plural(needed - len(now), 'more trial')} of this case to settle it."
-    elif case.errors or results.interrupted or needed <= noise.trial_cap(len(before), results.rules):
+    elif case.errors or results.interrupted or needed <= noise.trial_cap(before, results.rules):
         remedy = f"Run it again with `--trials {needed}` to settle it."
     else:
         remedy = f"Set `max_trials: {needed}` under `gate` to settle it."

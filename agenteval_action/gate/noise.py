@@ -9,8 +9,9 @@ from agenteval_action.model.figures import TOLERANCE, passes, scored, under
 from agenteval_action.model.results import CaseResult, GateRules
 
 CASE_ALPHA = 0.02  # shared by all the scores that could become suspects
-SUSPECT_SHARE = 0.7
-CONFIRMABLE_SHARE = 0.8  # the default cap is enough for a case that passed this much of its baseline
+# The share of its baseline trials that must beat a case for it to be a suspect, and the share for which the default
+# cap is enough to confirm it. With fewer, an unchanged agent would too often be stuck under one lucky trial.
+PASS_OR_FAIL_SHARES, GRADED_SHARES = (0.7, 0.8), (0.5, 0.5)
 FEWEST_TRIALS, MOST_TRIALS = 10, 64
 
 Standing = Literal["confirmed", "suspect", "cleared", "ordinary"]
@@ -28,20 +29,19 @@ def shows_noise(rules: GateRules, cases: Iterable[CaseResult]) -> bool:
 
 def is_eligible(before: Sequence[float]) -> bool:
     """Whether any run could make a suspect of a score with these baseline trials."""
-    return _beating(before, 0) >= SUSPECT_SHARE * len(before) - TOLERANCE
+    return _is_suspect(before, 0)
 
 
-def standing(before: Sequence[float], now: Sequence[float], back_at: float, floor: float, rules: GateRules) -> Standing:
+def standing(before: Sequence[float], now: Sequence[float], back_at: float, rules: GateRules) -> Standing:
     """Weigh a dropped score. A trial at `back_at` or above is one that shows no drop."""
     best = max(now)
     # A trial that is back clears a case, unless there are enough trials to show that it has become the exception.
-    if _is_rare(fisher(passes(before, floor), len(before), passes(now, floor), len(now)), rules):
-        return "confirmed"
     if not under(best, back_at):
-        return "cleared"
-    if (better := _beating(before, best)) < SUSPECT_SHARE * len(before) - TOLERANCE:
-        return "ordinary"
-    return "confirmed" if _is_rare(fisher(better, len(before), 0, len(now)), rules) else "suspect"
+        chance = fisher(passes(before, back_at), len(before), passes(now, back_at), len(now))
+        return "confirmed" if _is_rare(chance, rules) else "cleared"
+    if _is_rare(fisher(_beating(before, best), len(before), 0, len(now)), rules):
+        return "confirmed"
+    return "suspect" if _is_suspect(before, best) else "ordinary"
 
 
 def trials_to_confirm(before: Sequence[float], now: Sequence[float], rules: GateRules) -> int | None:
@@ -49,11 +49,19 @@ def trials_to_confirm(before: Sequence[float], now: Sequence[float], rules: Gate
     return _trials_needed(_beating(before, max(now)), len(before), rules)
 
 
-def trial_cap(baseline_trials: int, rules: GateRules) -> int:
+def trial_cap(before: Sequence[float], rules: GateRules) -> int:
     if rules.max_trials:
         return rules.max_trials
-    needed = _trials_needed(math.ceil(CONFIRMABLE_SHARE * baseline_trials - TOLERANCE), baseline_trials, rules)
+    needed = _trials_needed(math.ceil(_shares(before)[1] * len(before) - TOLERANCE), len(before), rules)
     return max(FEWEST_TRIALS, needed or MOST_TRIALS)
+
+
+def _shares(before: Sequence[float]) -> tuple[float, float]:
+    return PASS_OR_FAIL_SHARES if set(before) <= {0, 100} else GRADED_SHARES
+
+
+def _is_suspect(before: Sequence[float], best_now: float) -> bool:
+    return _beating(before, best_now) >= _shares(before)[0] * len(before) - TOLERANCE
 
 
 def _trials_needed(better: int, baseline_trials: int, rules: GateRules) -> int | None:

@@ -36,7 +36,7 @@ def _trials_wanted(case: CaseResult, rules: GateRules) -> int:
         if not rules.noisy:
             more = min(FIRST_RERUNS - reruns, (rules.max_trials or case.runs + FIRST_RERUNS) - case.runs)
         elif ruling.status == "unconfirmed":
-            now, cap = scored(metric.trials), noise.trial_cap(len(metric.baseline), rules)
+            now, cap = scored(metric.trials), noise.trial_cap(metric.baseline, rules)
             needed = noise.trials_to_confirm(metric.baseline, now, rules) or cap
             # Most suspects clear at once. Those that do not get growing batches, which run concurrently.
             more = min(max(1, reruns), max(1, needed - len(now)), cap - case.runs)

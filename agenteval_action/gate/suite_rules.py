@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agenteval_action.gate.statistics import Stratum, fisher, stratified_permutation
 from agenteval_action.model.figures import figure, mean, plural, scored, under
-from agenteval_action.model.results import Results, Violation
+from agenteval_action.model.results import Results, Undecided, Violation
 
 SUITE_ALPHA = 0.01  # shared by the metrics
 APPROVAL_LABEL = "agenteval-approved"
@@ -45,6 +45,16 @@ def sample_declines(results: Results) -> Iterator[Violation]:
             yield Violation("suite", None, name, message)
 
 
+def lapsed_in_sample(results: Results) -> Iterator[Undecided]:
+    """A metric that used to apply and now never does, as when the traces lose their calls."""
+    earlier = results.baseline.totals.runs if results.baseline.totals else 0
+    for name, summary in results.metrics.items():
+        had = summary.baseline_cases or 0
+        if 0 < had <= earlier and not summary.cases and fisher(had, earlier, 0, len(results.cases)) <= SUITE_ALPHA:
+            cause = f"`{name}` scored {plural(had, 'trace')} of the previous sample, and applies to none of this one."
+            yield Undecided("error", None, None, cause)
+
+
 def weakenings(results: Results) -> Iterator[Violation]:
     if results.review and results.review.blocking:
         for change in results.review.changes:
@@ -54,12 +64,12 @@ def weakenings(results: Results) -> Iterator[Violation]:
 
 
 def _strata(results: Results) -> dict[str, list[Stratum]]:
-    """Per metric, each comparable case's first round. What the default branch already lost is not counted again."""
+    """Per metric, each comparable case's first round. What was accepted, or lost on the default branch, is left out."""
     strata: dict[str, list[Stratum]] = {}
     for case in results.cases:
         for name, metric in case.metrics.items():
-            before = metric.main or metric.baseline
-            exempt = case.partial or metric.accepted is not None or metric.max_drop >= 100
+            before = metric.baseline and (metric.accepted or metric.main or metric.baseline)
+            exempt = case.partial or metric.max_drop >= 100
             if before and not exempt and (now := scored(metric.trials[: case.first_round])):
                 strata.setdefault(name, []).append((before, now))
     return strata

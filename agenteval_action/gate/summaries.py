@@ -27,7 +27,9 @@ def summarise_metrics(results: Results) -> None:
 def count_cases(results: Results) -> dict[str, int]:
     counts: Counter[str] = Counter(case.status for case in results.cases)
     counts["known_failure"] = sum(map(is_known_failure, results.cases))
-    counts["removed"] = len(results.removed)
+    counts["removed"] = (
+        0 if results.shard else len(results.removed)
+    )  # a shard cannot tell those from other shards' cases
     return dict(+counts)
 
 

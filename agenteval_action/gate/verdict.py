@@ -23,6 +23,7 @@ def decide(results: Results) -> None:
     for case in results.cases:
         _decide_case(case, results)
     summaries.summarise_metrics(results)
+    results.undecided += suite_rules.lapsed_in_sample(results)
     checked = results.policies or any(summary.cases for summary in results.metrics.values())
     if not checked and not results.undecided and results.shard is None:
         cause = "Nothing was checked. Give the cases expectations that the free metrics can score, or run the judge."
@@ -54,7 +55,8 @@ def _decide_case(case: CaseResult, results: Results) -> None:
     if case.errors or any(metric.error for metric in case.metrics.values()):
         statuses.add("errored")
     case.status = min(statuses, key=SEVERITY.__getitem__, default="not_applicable")
-    if case.status == "not_applicable" and results.policies:
+    wants_calls = case.baseline_tools is not None or "code_tool_efficiency" in case.metrics
+    if case.status == "not_applicable" and results.policies and not wants_calls:
         case.status = "unchanged" if results.baseline.state == "found" else "new"
     elif case.status == "not_applicable" and results.section != "sample":
         case.status = "errored"

@@ -90,19 +90,19 @@ def _contains(part: Any, actual: Any, exact: bool) -> bool:
     return isinstance(actual, str) and (isinstance(part, str) or _is_number(part)) and str(part) in actual
 
 
-def _range_ends(ends: list[Any]) -> tuple[float, float]:
+def range_ends(ends: list[Any]) -> tuple[float, float]:
     return -math.inf if ends[0] is None else ends[0], math.inf if ends[1] is None else ends[1]
 
 
 def _is_range(ends: Any) -> bool:
-    if not isinstance(ends, list) or len(ends) != 2 or not all(map(_is_number, _range_ends(ends))):
+    if not isinstance(ends, list) or len(ends) != 2 or not all(map(_is_number, range_ends(ends))):
         return False
-    low, high = _range_ends(ends)
+    low, high = range_ends(ends)
     return low <= high
 
 
 def _in_range(ends: list[Any], actual: Any, _: bool) -> bool:
-    low, high = _range_ends(ends)
+    low, high = range_ends(ends)
     return _is_number(actual) and bool(low <= actual <= high)
 
 

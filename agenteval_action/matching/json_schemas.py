@@ -1,10 +1,12 @@
 """Checks values against users' JSON Schemas, with no network and with patterns under our time limit."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import jsonschema
+from jsonschema.exceptions import UnknownType
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
@@ -20,11 +22,17 @@ def check_schema(schema: dict[str, Any]) -> None:
     except jsonschema.SchemaError as error:
         place = f" at `{dotted(error.path)}`" if error.path else ""
         raise InvalidValue(f"the JSON Schema is invalid{place}: {error.message}", "Correct the schema.") from None
+    except ValueError:
+        raise InvalidValue("the JSON Schema's `$schema` is not a URI", "Correct it, or leave it out.") from None
+    except RecursionError:
+        raise InvalidValue("the JSON Schema is nested too deeply", "Move its inner parts into `$defs`.") from None
 
 
 def schema_errors(schema: dict[str, Any], value: Any) -> list[tuple[str, str]]:
     """The path and the words of each fault."""
-    validator = _with_timed_patterns(_dialect(schema))(schema, registry=Registry())
+    # Where a `$ref` leads back to `$schema`, the library would switch to its own, untimed, validator.
+    undeclared = {key: item for key, item in schema.items() if key != "$schema"}
+    validator = _with_timed_patterns(_dialect(schema))(undeclared, registry=Registry())
     try:
         return [(dotted(error.absolute_path), _explain(error)) for error in validator.iter_errors(value)]
     except Unresolvable as error:
@@ -33,6 +41,11 @@ def schema_errors(schema: dict[str, Any], value: Any) -> list[tuple[str, str]]:
         ) from None
     except RecursionError:
         raise InvalidValue("a JSON Schema refers to itself without end", "Break the cycle of `$ref`.") from None
+    except OverflowError:
+        return [("", "a number is too large to check against `multipleOf`")]
+    except (AttributeError, TypeError, ValueError, re.error, UnknownType) as error:
+        cause = f"a JSON Schema cannot be applied: {type(error).__name__}"
+        raise InvalidValue(cause, "Check that each `$ref` points at a schema, and each `$id` is a URI.") from None
 
 
 def _explain(error: jsonschema.ValidationError) -> str:
@@ -43,6 +56,8 @@ def _explain(error: jsonschema.ValidationError) -> str:
 
 
 def _dialect(schema: dict[str, Any]) -> Any:
+    if not isinstance(schema.get("$schema", ""), str):
+        return jsonschema.Draft202012Validator  # whose check says what is wrong
     return jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
 
 
@@ -52,4 +67,20 @@ def _with_timed_patterns(dialect: Any) -> Any:
         if isinstance(instance, str) and patterns.search(expression, instance) is None:
             yield jsonschema.ValidationError("no match")
 
-    return jsonschema.validators.extend(dialect, {"pattern": pattern})  # type: ignore[no-untyped-call]
+    def matching(expression: str, instance: Any) -> list[str]:
+        keys = instance if isinstance(instance, dict) else ()
+        return [key for key in keys if patterns.search(expression, key) is not None]
+
+    def pattern_properties(validator: Any, schemas: dict[str, Any], instance: Any, _: Any) -> Iterator[Any]:
+        for expression, schema in schemas.items():
+            for key in matching(expression, instance):
+                yield from validator.descend(instance[key], schema, path=key, schema_path=expression)
+
+    def additional_properties(validator: Any, allowed: Any, instance: Any, schema: dict[str, Any]) -> Any:
+        if "patternProperties" in schema:
+            matched = {key: True for each in schema["patternProperties"] for key in matching(each, instance)}
+            schema = {"properties": matched | schema.get("properties", {})}
+        return dialect.VALIDATORS["additionalProperties"](validator, allowed, instance, schema)
+
+    timed = {"pattern": pattern, "patternProperties": pattern_properties, "additionalProperties": additional_properties}
+    return jsonschema.validators.extend(dialect, timed)  # type: ignore[no-untyped-call]

@@ -12,7 +12,7 @@ from agenteval_action.matching.arguments import MISSING, Mismatch, matcher_name,
 from agenteval_action.matching.calls import Pair
 from agenteval_action.model.case import ExpectedCall
 from agenteval_action.model.run import ToolCall
-from agenteval_action.model.score import Reason
+from agenteval_action.model.score import Reason, ticked
 
 _KINDS = {type(None): "null", bool: "boolean", int: "number", str: "string", list: "list", dict: "object"}
 _PHRASES = {
@@ -43,24 +43,24 @@ def failure_text(call: ToolCall) -> str:
 def not_made(expected: ExpectedCall, calls: Iterable[ToolCall]) -> Reason:
     """An expected call for which no call is left."""
     attempts = [call for call in calls if call.name == expected.name]
-    tool, wanted = f"`{expected.name}`", f"Expected `{signature(expected)}`"
+    tool, wanted = f"`{expected.name}`", f"Expected {ticked(signature(expected))}"
     if not attempts:
         return Reason(f"{tool} was not called", f"{wanted}, but {tool} was never called.")
     if expected.fails:
         return Reason(f"{tool} did not fail as expected", f"{wanted} to fail, but no such call failed.")
     if all(call.failed for call in attempts):
-        return Reason(f"{tool} failed", f"{wanted} to succeed, but it failed: `{failure_text(attempts[-1])}`")
+        return Reason(f"{tool} failed", f"{wanted} to succeed, but it failed: {ticked(failure_text(attempts[-1]))}")
     return Reason(f"{tool} was called too few times", f"{wanted}, but only other calls of {tool} were made.")
 
 
 def not_expected(call: ToolCall) -> Reason:
-    return Reason(f"`{call.name}` was called unexpectedly", f"`{signature(call)}` was not expected.")
+    return Reason(f"`{call.name}` was called unexpectedly", f"{ticked(signature(call))} was not expected.")
 
 
 def malformed(call: ToolCall) -> Reason:
     return Reason(
         f"`{call.name}` got malformed arguments",
-        f"`{call.name}`: expected a JSON object of arguments, got `{call.arguments}`.",
+        f"`{call.name}`: expected a JSON object of arguments, got {ticked(str(call.arguments))}.",
     )
 
 
@@ -76,8 +76,8 @@ def differences(pair: Pair) -> list[tuple[Mismatch, Reason]]:
 def wrong_argument(tool: str, mismatch: Mismatch) -> Reason:
     path, expected, actual = mismatch
     name = matcher_name(expected) if isinstance(expected, dict) else None
-    wanted = _PHRASES[name].format(as_json(expected[name])) if name else f"`{as_json(expected)}`"
-    got = "but it is missing" if actual is MISSING else f"got `{as_json(actual)}`"
+    wanted = _PHRASES[name].format(as_json(expected[name])) if name else ticked(as_json(expected))
+    got = "but it is missing" if actual is MISSING else f"got {ticked(as_json(actual))}"
     if actual is not MISSING and _kind(expected) != _kind(actual) and not name:
         wanted, got = f"{wanted} ({_kind(expected)})", f"{got} ({_kind(actual)})"
     if not path:

@@ -2,7 +2,7 @@
 
 from agenteval_action.files.json_text import parse_json
 from agenteval_action.metrics.base import Metric, Subject
-from agenteval_action.model.score import Reason, Score
+from agenteval_action.model.score import Reason, Score, ticked
 
 
 def _score(subject: Subject) -> Score:
@@ -13,7 +13,7 @@ def _score(subject: Subject) -> Score:
         if "```" in answer:
             cause = "the answer is in a Markdown code fence"
             return _failed(cause, ["Expected bare JSON, but the answer is wrapped in a Markdown code fence."])
-        return _failed("the answer is not JSON", [f"Expected JSON ({error}), got `{answer or 'nothing'}`"])
+        return _failed("the answer is not JSON", [f"Expected JSON ({error}), got {ticked(answer or 'nothing')}"])
     if isinstance(schema, dict):
         from agenteval_action.matching.json_schemas import schema_errors
 

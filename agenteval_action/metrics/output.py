@@ -6,7 +6,7 @@ from typing import Any
 from agenteval_action import patterns
 from agenteval_action.metrics.base import Metric, Subject
 from agenteval_action.model.case import Case, Phrase
-from agenteval_action.model.score import Reason, Score, share
+from agenteval_action.model.score import Reason, Score, share, ticked
 from agenteval_action.model.tools import Toolset
 
 # Models write these where people type the plain ones, and "I don't know" must find both.
@@ -29,7 +29,7 @@ def _score(subject: Subject) -> Score:
 
     missing = [phrase for phrase in wanted if not contains(phrase)]
     found = [phrase for phrase in unwanted if contains(phrase)]
-    got = f"got `{answer}`" if answer else "but it is empty"
+    got = f"got {ticked(answer)}" if answer else "but it is empty"
     reasons = [
         Reason("the answer lacks required text", f"Expected the answer to contain {_described(phrase)}, {got}")
         for phrase in missing
@@ -46,7 +46,7 @@ def _fold(text: str) -> str:
 
 
 def _described(phrase: Phrase) -> str:
-    return f"`{phrase}`" if isinstance(phrase, str) else f"a match for `{phrase['$regex']}`"
+    return f"{ticked(phrase)}" if isinstance(phrase, str) else f"a match for `{phrase['$regex']}`"
 
 
 METRIC = Metric("code_output", 100, _basis, _score)

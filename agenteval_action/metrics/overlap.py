@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from agenteval_action.metrics.base import Metric, Subject
-from agenteval_action.model.score import Reason, Score
+from agenteval_action.model.score import Reason, Score, ticked
 
 Words = list[str]
 
@@ -52,7 +52,9 @@ def _metric(name: str, measure: Callable[[Words, Words], float]) -> Metric:
         answer, reference = subject.run.output, subject.expect.reference or ""
         ours, theirs = words(answer), words(reference)
         value = 100 * measure(ours, theirs) if ours and theirs else 100.0 * (answer.strip() == reference.strip())
-        reason = Reason("the answer strays from the reference", f"Expected about `{reference}`, got `{answer or ' '}`")
+        reason = Reason(
+            "the answer strays from the reference", f"Expected about {ticked(reference)}, got {ticked(answer or ' ')}"
+        )
         return Score(value, {"answer_words": len(ours), "reference_words": len(theirs)}, [reason] * (value < 100))
 
     return Metric(name, 0, lambda case, _: case.expect.reference, score, listed_only=True)

@@ -29,10 +29,11 @@ def _score(subject: Subject) -> Score:
             unknown.append(name)
         elif actual > limit:
             reasons.append(Reason(cause, f"Expected `{name}` of at most {limit:.10g}, got {actual:.10g}."))
-    if unknown and not reasons:
-        error = f"The run does not state its `{unknown[0]}`. Add it to the run, or remove `max_{unknown[0]}`."
-        return Score(details=details, error=error)
-    return Score(share(len(details) - len(unknown) - len(reasons), len(details)), details, reasons)
+    score = Score(share(len(details) - len(unknown) - len(reasons), len(details)), details, reasons)
+    if unknown:
+        score.error = f"The run does not state its `{unknown[0]}`. Add it to the run, or remove `max_{unknown[0]}`."
+        score.value = score.value if reasons else None  # a limit that is known to be broken still fails
+    return score
 
 
 METRIC = Metric("code_limits", 100, _basis, _score)

@@ -7,7 +7,7 @@ from agenteval_action.matching.arguments import MISSING, Mismatch
 from agenteval_action.metrics.base import Metric, Subject, arguments_not_recorded, in_any_order
 from agenteval_action.model.case import Case
 from agenteval_action.model.run import ToolCall
-from agenteval_action.model.score import Reason, Score, share
+from agenteval_action.model.score import Reason, Score, share, ticked
 from agenteval_action.model.tools import Toolset
 
 
@@ -37,7 +37,8 @@ class _Checks:
 
 def _basis(case: Case, toolset: Toolset) -> Any:
     calls = in_any_order([call for call in case.expect.tools or () if call.arguments])
-    return calls, case.expect.required_arguments, toolset.schemas_digest
+    # The schemas themselves are left out: they are the agent's own, and change with it.
+    return calls, case.expect.required_arguments, bool(toolset.schemas) or None
 
 
 def _score(subject: Subject) -> Score:
@@ -85,7 +86,7 @@ def _check_required(call: ToolCall, names: list[str], checks: _Checks) -> None:
     checks.count(call, len(names) - len(absent), len(names))
     for name in absent:
         checks.missing.append(f"{call.name}.{name}")
-        text = f"`{call.name}` argument `{name}`: required, but `{wording.signature(call)}` gives it no value."
+        text = f"`{call.name}` argument `{name}`: required, but {ticked(wording.signature(call))} gives it no value."
         checks.reasons.append(Reason(f"`{call.name}` lacks `{name}`", text))
 
 

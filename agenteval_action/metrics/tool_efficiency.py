@@ -5,7 +5,7 @@ from agenteval_action.matching.wording import signature
 from agenteval_action.metrics.base import Metric, Subject
 from agenteval_action.model.figures import plural
 from agenteval_action.model.run import ToolCall
-from agenteval_action.model.score import Reason, Score
+from agenteval_action.model.score import Reason, Score, ticked
 
 _BANDS = ((100, "optimal"), (80, "good"), (50, "fair"), (0, "poor"))
 
@@ -26,7 +26,7 @@ def _score(subject: Subject) -> Score:
     cause = "more calls than needed"
     reasons = [
         Reason(cause, f"Expected {plural(optimal, 'call')}, got {actual}."),
-        *(Reason(cause, f"`{signature(call)}` {why}.") for call, why in wasted),
+        *(Reason(cause, f"{ticked(signature(call))} {why}.") for call, why in wasted),
     ]
     return Score(value, details, reasons if value < 100 else [])
 

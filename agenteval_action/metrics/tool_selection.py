@@ -7,7 +7,7 @@ from agenteval_action.matching.calls import unpaired
 from agenteval_action.matching.order import made_in_order
 from agenteval_action.metrics.base import Metric, Subject
 from agenteval_action.model.case import Case
-from agenteval_action.model.score import Reason, Score
+from agenteval_action.model.score import Reason, Score, ticked
 from agenteval_action.model.tools import Toolset, is_named
 
 
@@ -29,7 +29,8 @@ def _score(subject: Subject) -> Score:
     offending = [call for call in calls if is_named(call.name, forbidden)] if forbidden else []
     reasons = [
         Reason(
-            f"the forbidden tool `{call.name}` was called", f"`{wording.signature(call)}` is forbidden in this case."
+            f"the forbidden tool `{call.name}` was called",
+            f"{ticked(wording.signature(call))} is forbidden in this case.",
         )
         for call in offending
     ]
@@ -49,7 +50,7 @@ def _score(subject: Subject) -> Score:
         misplaced = [pair.expected for index, pair in enumerate(pairs) if pair.call and index not in in_order]
         details["out_of_order"] = [expected.name for expected in misplaced]
         text = (
-            f"`{wording.signature(misplaced[0])}` is out of order: "
+            f"{ticked(wording.signature(misplaced[0]))} is out of order: "
             f"expected `{', '.join(details['expected_tools'])}`, got `{', '.join(called)}`."
         )
         reasons.append(Reason("calls were made in the wrong order", text))

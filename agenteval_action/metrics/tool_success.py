@@ -6,7 +6,7 @@ from agenteval_action.matching import wording
 from agenteval_action.matching.calls import unpaired
 from agenteval_action.metrics.base import Metric, Subject, in_any_order
 from agenteval_action.model.case import Case
-from agenteval_action.model.score import Reason, Score, share
+from agenteval_action.model.score import Reason, Score, share, ticked
 from agenteval_action.model.tools import Toolset
 
 
@@ -32,7 +32,9 @@ def _score(subject: Subject) -> Score:
         "recovered_calls": recovered,
     }
     reasons = [
-        Reason(f"`{call.name}` failed", f"`{wording.signature(call)}` failed: `{wording.failure_text(call)}`")
+        Reason(
+            f"`{call.name}` failed", f"{ticked(wording.signature(call))} failed: {ticked(wording.failure_text(call))}"
+        )
         for call in failed
     ]
     return Score(share(len(calls) - len(failed), len(calls)), details, reasons)

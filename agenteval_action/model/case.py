@@ -17,7 +17,7 @@ from agenteval_action.model.rules import (
     Text,
     under_key,
 )
-from agenteval_action.model.stand_in import ScriptTurn
+from agenteval_action.model.stand_in import Script
 
 
 @dataclass(slots=True)
@@ -60,7 +60,7 @@ class Case:
     turns: Annotated[list[Text], Bounds(min_length=1)] | None = None
     tags: Many[Name] | None = None
     context: Many[Text] | None = None
-    script: list[ScriptTurn] | None = None
+    script: Script | None = None
     known_failure: Name | bool | None = None
     floor: PerMetric | None = None
     expect: Expect = field(default_factory=Expect)

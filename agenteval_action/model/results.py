@@ -45,7 +45,7 @@ class MetricResult:
     baseline: list[Points] | None = None  # its trials, if they are comparable
     baseline_changed: bool = False  # it has trials, and they are not
     main: list[Points] | None = None  # the default branch's trials, if it fails there too
-    accepted: Points | None = None
+    accepted: list[Points] | None = None  # the trials that `agenteval accept` recorded
     accepted_because: str | None = None
     note: str | None = None  # why a low score does not block
 
@@ -84,6 +84,7 @@ class CaseResult:
     known_failure: str | None = None
     runs: int = 0
     first_round: int = 0  # trials after these are re-runs, which only dropped cases get
+    steady: bool = False  # its shard saw no noise and stopped its re-runs early, so the plain rules decide
     partial: bool = False  # a recording went stale, so the scores cover only the calls up to there
     errors: list[str] = field(default_factory=list)
     breaches: list[Reason] = field(default_factory=list)  # of policies
@@ -161,7 +162,9 @@ class AcceptedDrop:
     score: Points
     reason: Name
     baseline: Name  # its id; under any other baseline the entry has lapsed
+    fingerprint: Name
     section: Section = "live"
+    trials: list[Points] = field(default_factory=list)  # behind the score, if there were several
 
 
 @dataclass(slots=True)
@@ -207,7 +210,6 @@ class Shard:
     count: int
     suite_id: str  # shards can be merged only if they are cuts of one suite
     positions: list[int]  # of its cases in the suite
-    filtered_out: list[str]  # by --case or --tag, and so not removed
 
 
 @dataclass(slots=True)
@@ -237,5 +239,6 @@ class Results:
     interrupted: bool = False
     run_files: list[str] = field(default_factory=list)  # the recorded runs that were read
     trend: list[TrendPoint] = field(default_factory=list)  # oldest first, this run last
+    filtered_out: list[str] = field(default_factory=list)  # by --case or --tag, and so not removed
     removed: list[str] = field(default_factory=list)
     cases: list[CaseResult] = field(default_factory=list)

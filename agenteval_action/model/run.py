@@ -69,3 +69,6 @@ class Run:
     failure: str | None = None  # the agent is at fault and the case fails, as when it loops until its script runs dry
     stale: str | None = None  # the recording stopped fitting here; only faults in the calls so far count
     warnings: list[str] = field(default_factory=list)
+    # What a saved run remembers:
+    rerun: bool = False  # made because its case had dropped
+    unmasked_scores: dict[str, float | None] | None = None  # by scoring rule, if masking changed what was saved

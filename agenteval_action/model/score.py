@@ -23,5 +23,10 @@ class Score:
     scorer: str = ""  # joins the fingerprint, where it is known only afterwards who scored: the judge that answered
 
 
+def ticked(value: str) -> str:
+    """A value for a Reason. Its own backticks become look-alikes, or they would end it."""
+    return f"`{value.replace('`', chr(0x2CB))}`"
+
+
 def share(met: int, total: int) -> float | None:
     return 100 * met / total if total else None

@@ -66,24 +66,26 @@ def compare(first: Results, candidate: Results) -> Comparison:
     if not pairs:
         raise UsageError("the results have no comparable score", "Make them all with one suite, model mode and judge.")
     moved.sort(key=lambda move: (not move.confirmed, move.now - move.before))
-    changes = [_change(name, scores) for name, scores in pairs.items()]
+    changes = [_change(name, scores, min(first.totals.runs, gated.totals.runs)) for name, scores in pairs.items()]
     skipped = [name for name in dict.fromkeys([*first_ids, *(case.id for case in gated.cases)]) if name not in compared]
-    return Comparison(*_decision(first, gated, changes, moved), changes, moved, skipped)
+    return Comparison(*_decision(first, gated, changes, moved, skipped), changes, moved, skipped)
 
 
-def _change(name: str, scores: list[tuple[float, float, float]]) -> MetricChange:
+def _change(name: str, scores: list[tuple[float, float, float]], runs: int) -> MetricChange:
     before, now, margins = zip(*scores, strict=True)
     change = MetricChange(name, len(scores), mean(before), mean(now), None, min(margins), "undecided")
     if len(scores) >= _FEWEST_CASES:
         differences = [new - old for old, new, _ in scores]
         reach = _t_quantile(len(scores) - 1) * statistics.stdev(differences) / math.sqrt(len(scores))
+        if not any(differences):  # the rule of three (Hanley and Lippman-Hand 1983): so many unseen failures are likely
+            reach = 100 * 3 / runs
         low, high = change.interval = (mean(differences) - reach, mean(differences) + reach)
         change.decision = "good enough" if not under(low, -change.margin) else "worse" if high < 0 else "undecided"
     return change
 
 
 def _decision(
-    first: Results, gated: Results, changes: list[MetricChange], moved: list[MovedCase]
+    first: Results, gated: Results, changes: list[MetricChange], moved: list[MovedCase], skipped: list[str]
 ) -> tuple[Decision, str]:
     fell = {v.metric for v in gated.violations if v.kind == "suite"}
     for change in changes:
@@ -98,8 +100,11 @@ def _decision(
     if unsure := [change for change in changes if change.decision == "undecided"]:
         text = f"a loss of more than {unsure[0].margin:g} points in `{unsure[0].metric}` is not ruled out"
         return "undecided", f"{text}; more cases or trials narrow the interval"
-    if open_cases := {item.case for item in gated.undecided} | set(gated.removed):
-        return "undecided", f"the means hold, but {plural(len(open_cases), 'case')} errored, dropped or did not run"
+    if open_cases := {item.case for item in gated.undecided} | set(skipped):
+        return (
+            "undecided",
+            f"the means hold, but {plural(len(open_cases), 'case')} errored, dropped or could not be compared",
+        )
     return "good enough", "no metric lost more than its `max_drop`, at 95% confidence"
 
 

@@ -14,6 +14,7 @@ from agenteval_action.masking import Masker
 from agenteval_action.metrics.base import Metric
 from agenteval_action.model.baseline import Provenance
 from agenteval_action.model.case import Case
+from agenteval_action.model.figures import plural
 from agenteval_action.model.results import CaseResult, GateRules, MetricSummary, Results, Source
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.model.suite import Suite
@@ -23,7 +24,8 @@ from agenteval_action.pipeline.options import Reference, RunOptions
 from agenteval_action.pipeline.reference import compare_with, extend_trend
 from agenteval_action.pipeline.scoring import Scorer
 from agenteval_action.pipeline.selection import cut_shard, select_cases
-from agenteval_action.suite.metric_plan import plan_metrics
+from agenteval_action.suite.metric_plan import plan_metrics, unused_settings
+from agenteval_action.traces import run_to_json
 from agenteval_action.version import __version__
 
 if TYPE_CHECKING:
@@ -99,6 +101,9 @@ class _Evaluation:
             self._score_sample(files, options.sample)
             return
         cases = select_cases(suite, options.cases, options.tags)
+        selected = {case.id for case in cases}
+        self.results.filtered_out = [case.id for case in suite.cases if case.id not in selected]
+        self.results.warnings += unused_settings(suite, self.metrics)
         if options.shard:
             cases, self.results.shard = cut_shard(suite, cases, options.shard)
         if files:
@@ -121,15 +126,20 @@ class _Evaluation:
         self._fold_and_compare()
 
     def _score_recorded(self, cases: list[Case], files: list[Path]) -> None:
-        strays: list[str] = []
-        runs = recorded.match_runs(self.suite, files, strays)
+        notes: list[str] = []
+        runs = recorded.match_runs(self.suite, files, notes)
         first = list(itertools.islice(runs, 1))
         self.results.section = first[0][1].mode if first else "live"  # saved runs remember their model mode
         self.scorer.expect(cases)
         for case, run in itertools.chain(first, runs):
             if case.id in self.scorer.tallies:
                 self.scorer.add(case, run)
-        self.results.warnings += map(self.masker.sentence, strays)
+        if repeated := [name for name, t in self.scorer.tallies.items() if len(t.trials) > 1 and t.repeats_a_trial()]:
+            notes.append(
+                f"Runs share a trial number in {plural(len(repeated), 'case')}, such as `{repeated[0]}`. Each counts "
+                "as a trial, so make sure that none is a copy."
+            )
+        self.results.warnings += map(self.masker.sentence, notes)
         self._fold_and_compare()
         self._judge_suspects_again()
 
@@ -151,10 +161,14 @@ class _Evaluation:
                 tallies = [(scorer.tallies[case_id], count) for case_id, count in wanted.items()]
                 jobs = [(tally.case, len(tally.trials) + n) for tally, count in tallies for n in range(count)]
                 for run in runner.run(jobs, label="Re-running" if rerun else "Running"):
-                    run.metadata["rerun"] = rerun
-                    with self.interrupts.held_back():
-                        save(run)
-                    scorer.add(scorer.tallies[run.case or ""].case, run)
+                    run.rerun, run.unmasked_scores = rerun, None
+                    case, record, scores = scorer.tallies[run.case or ""].case, run_to_json(run), {}
+                    try:
+                        scorer.add(case, run)
+                        scores = scorer.last_scores(case)
+                    finally:
+                        with self.interrupts.held_back():
+                            save(record, scores)
                 self._fold_and_compare()
 
             run_trials({case.id: self.options.trials or settings.trials or 1 for case in cases}, rerun=False)
@@ -164,7 +178,7 @@ class _Evaluation:
     def _fold_and_compare(self) -> None:
         self.scorer.fold()
         if not self.compared:
-            compare_with(self.results, self.reference, {case.id for case in self.suite.cases})
+            compare_with(self.results, self.reference)
             self.compared = True
 
     def _judge_suspects_again(self) -> None:

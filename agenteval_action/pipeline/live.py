@@ -12,10 +12,8 @@ from agenteval_action.errors import InvalidValue
 from agenteval_action.files.disk import atomic_file
 from agenteval_action.masking import Masker
 from agenteval_action.model.case import Case
-from agenteval_action.model.run import Run
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.model.suite import Suite
-from agenteval_action.traces import run_to_json
 
 SAVED_RUNS = "runs.jsonl"
 
@@ -41,20 +39,25 @@ def start_agent(
 
             if mode == "live" or record:
                 suite.require_variables("model")
-            stand_in = open_stand_in(settings.model, mode, suite.root, cases, environ, masker, record)
-            new_lane = stack.enter_context(stand_in).new_lane
+            stand_in = open_stand_in(settings.model, mode, suite.root, cases, environ, masker, record, suite.path)
+            try:
+                new_lane = stack.enter_context(stand_in).new_lane
+            except InvalidValue as error:
+                raise error.at(suite.locate(["model"])) from None
         yield stack.enter_context(open_runner(settings.agent, suite.root, environ, masker, new_lane))
 
 
 @contextmanager
-def saving_runs(out: Path, masker: Masker) -> Iterator[Callable[[Run], None]]:
+def saving_runs(out: Path, masker: Masker) -> Iterator[Callable[[dict[str, Any], dict[str, float | None]], None]]:
     """Runs cost money, so those made are kept even if the rest is interrupted or refused."""
     stopped: BaseException | None = None
     with atomic_file(out / SAVED_RUNS) as file:
 
-        def save(run: Run) -> None:
-            record: dict[str, Any] = masker.data(run_to_json(run), limit=None) | {"case": run.case}
-            file.write(to_json(record, inf_nan_mode="null", fallback=str) + b"\n")
+        def save(record: dict[str, Any], scores: dict[str, float | None]) -> None:
+            masked = masker.data(record, limit=None) | {"case": record["case"]}
+            if masked != record:
+                masked.setdefault("agenteval", {})["unmasked_scores"] = scores
+            file.write(to_json(masked, inf_nan_mode="null", fallback=str) + b"\n")
 
         try:
             yield save

@@ -13,18 +13,17 @@ from agenteval_action.pipeline.reference import compare_with, extend_trend
 
 def merge(parts: Sequence[Results], reference: Reference | None = None) -> Results:
     """Without a reference, the baseline that the parts ran against stands. One whole run is simply gated again."""
-    if len(parts) == 1 and parts[0].shard is None:
-        results = parts[0]
-        other_ids = []
-    else:
-        shards = _complete_set(parts)
-        results, other_ids = _joined(parts, shards), shards[0].filtered_out
+    whole = len(parts) == 1 and parts[0].shard is None
+    results = parts[0] if whole else _joined(parts, _complete_set(parts))
     if reference:
-        compare_with(results, reference, {*other_ids, *(case.id for case in results.cases)})
+        compare_with(results, reference)
     elif unavailable := [part.baseline for part in parts if part.baseline.state == "unavailable"]:
         results.baseline = unavailable[0]
     elif len({part.baseline.id for part in parts}) > 1:
         raise UsageError("the shards ran against different baselines", "Pass the right one with `--baseline`.")
+    else:
+        present = {*results.filtered_out, *(case.id for case in results.cases)}
+        results.removed = [case_id for case_id in results.removed if case_id not in present]
     results.warnings = list(dict.fromkeys(results.warnings))
     gate.decide(results)
     if reference:
@@ -58,6 +57,9 @@ def _joined(parts: Sequence[Results], shards: list[Shard]) -> Results:
         for part, shard in zip(parts, shards, strict=True)
         for position, case in zip(shard.positions, part.cases, strict=True)
     }
+    for part in parts:
+        for case in part.cases:
+            case.steady = not part.rules.noisy and case.runs > case.first_round
     first = parts[0]
     return replace(
         first,

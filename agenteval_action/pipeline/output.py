@@ -29,7 +29,10 @@ def clear_reports(out: Path, keep: Iterable[Path] = ()) -> None:
 def write_reports(results: Results, out: Path, template: Path | None = None, links: Links | None = None) -> None:
     """If the user's template is broken, the built-in one stands in, so that nothing is lost before that is raised."""
     write_atomically(out / "results.json", dump_results(results))
-    write_atomically(out / "baseline.json", dump_baseline(build_baseline([results])))
+    # Replacing the baseline that this run failed against would let the same command pass next time.
+    in_use = results.baseline.file and Path(results.baseline.file).resolve() == (out / "baseline.json").resolve()
+    if results.verdict == "pass" or not (in_use and (out / "baseline.json").exists()):
+        write_atomically(out / "baseline.json", dump_baseline(build_baseline([results])))
     write_atomically(out / "junit.xml", render_junit(results))
     write_atomically(out / "report.html", render_html(results, links))
     try:

@@ -1,7 +1,5 @@
 """Sets results beside what came before them: the baseline, the default branch and the score history."""
 
-from collections.abc import Collection
-
 from agenteval_action.baseline.comparison import attach_baseline, attach_main
 from agenteval_action.files.digests import digest
 from agenteval_action.model.results import Results, TrendPoint
@@ -10,8 +8,8 @@ from agenteval_action.pipeline.options import Reference
 _TREND_POINTS = 90
 
 
-def compare_with(results: Results, reference: Reference, suite_ids: Collection[str]) -> None:
-    attach_baseline(results, reference.baseline, reference.info, suite_ids)
+def compare_with(results: Results, reference: Reference) -> None:
+    attach_baseline(results, reference.baseline, reference.info)
     results.rules.first_baseline = reference.first_baseline
     if reference.main:
         attach_main(results, reference.main)

@@ -66,7 +66,7 @@ class Scorer:
 
     def add(self, case: Case, run: Run) -> None:
         tally = self._changed[case.id] = self.tallies[case.id]
-        order = (run.metadata.get("rerun") is True, math.inf if run.trial is None else run.trial, len(tally.trials))
+        order = (run.rerun, math.inf if run.trial is None else run.trial, len(tally.trials))
         tools = [self._tool_names.get(call.name) or self._remember(call.name) for call in run.tool_calls]
         trial = Trial(order, tools, run.duration_ms, run.cost_usd, run.tokens.total if run.tokens else None)
         try:
@@ -100,15 +100,33 @@ class Scorer:
             trial.error = f"The run crashed: {self._masker.excerpt(run.error, 2000)}"
         elif run.failure:
             failed = Score(0.0, reasons=[Reason(run.failure.partition(":")[0], run.failure)])
-            trial.scores = {metric.name: failed for metric in tally.metrics}
+            # Most runs have no argument to check, and that metric would be left with this one score.
+            trial.scores = {m.name: failed for m in tally.metrics if m.name != "code_tool_arguments"}
         elif run.stale:
             trial.error, trial.partial = self._masker.excerpt(run.stale, 4000), True
             so_far = ((m.name, m.score(subject)) for m in tally.metrics if m.score and m.sees_partial_runs)
             trial.scores = {name: score for name, score in so_far if score.value not in (None, 100)}
         else:
             trial.scores = {metric.name: metric.score(subject) for metric in tally.metrics if metric.score}
+            if run.unmasked_scores:
+                self._restore_scores(tally, trial, run.unmasked_scores)
             if self._judging:
                 self._judging.submit(tally, trial, run)
+
+    def last_scores(self, case: Case) -> dict[str, float | None]:
+        """For `Run.unmasked_scores`."""
+        tally = self.tallies[case.id]
+        return {self._rule(tally, name): score.value for name, score in tally.trials[-1].scores.items()}
+
+    def _restore_scores(self, tally: Tally, trial: Trial, unmasked: dict[str, float | None]) -> None:
+        """A mask can hide the very value that a check looks for."""
+        for name, score in trial.scores.items():
+            if (value := unmasked.get(self._rule(tally, name), score.value)) != score.value:
+                reason = Reason(f"`{name}` turned on masked text", f"`{name}` is as it was before the run was masked.")
+                trial.scores[name] = Score(value, reasons=[] if value in (None, 100) else [reason])
+
+    def _rule(self, tally: Tally, metric: str) -> str:
+        return f"{metric}:{tally.result.metrics[metric].fingerprint}{self._suite.toolset.schemas_digest or ''}"
 
     def _keep_timeline(self, tally: Tally, trial: Trial, run: Run) -> None:
         shown = next((earlier for earlier in tally.trials if earlier.evidence), None)

@@ -36,7 +36,7 @@ def cut_shard(suite: Suite, cases: list[Case], shard: str) -> tuple[list[Case], 
     if not 1 <= index <= count:
         raise UsageError(f"`{shard}` is not a shard", "Write it as I/N with I from 1 to N, such as 2/3.")
     positions = [at for at, case in enumerate(cases) if int(stable_fraction(case.id) * count) == index - 1]
-    selected = {case.id for case in cases}
-    filtered_out = [case.id for case in suite.cases if case.id not in selected]
-    suite_id = digest(suite.settings.name, [case.id for case in cases], suite.settings.gate)
-    return [cases[at] for at in positions], Shard(index, count, suite_id, positions, filtered_out)
+    settings = suite.settings
+    rules = (settings.name, settings.gate, settings.tools, settings.policies)
+    suite_id = digest(rules, [(case.id, case.input, case.turns, case.floor, case.expect) for case in cases])
+    return [cases[at] for at in positions], Shard(index, count, suite_id, positions)

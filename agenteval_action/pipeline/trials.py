@@ -1,5 +1,6 @@
 """A scored run, and how a case's trials fold into its result."""
 
+import math
 from dataclasses import dataclass, field
 
 from agenteval_action.files.digests import digest
@@ -42,6 +43,10 @@ class Tally:
     metrics: list[Metric]  # those that run
     fingerprints: dict[str, str] | None  # of the judge's metrics, before it is known which judge answers
     trials: list[Trial] = field(default_factory=list)
+
+    def repeats_a_trial(self) -> bool:
+        numbers = [trial.order[1] for trial in self.trials if trial.order[1] != math.inf]
+        return len(set(numbers)) < len(numbers)
 
     def fold(self, masker: Masker) -> None:
         """Bring the result up to date with the trials, leaving the baseline's part of it alone."""

@@ -59,7 +59,7 @@ def rows_of(case: CaseResult) -> list[Row]:
 def reasons_of(case: CaseResult) -> list[Reason]:
     """Without repeats: several metrics often see one fault."""
     reasons = list(case.breaches)
-    errors = [Reason("the case could not be scored", error) for error in case.errors[:3]]
+    errors = [Reason(_error_cause(case), error) for error in case.errors[:3]]
     for name, metric in notable_metrics(case):
         if metric.error:
             errors.append(Reason(f"`{name}` could not be scored", metric.error))
@@ -103,10 +103,32 @@ def reproduce_commands(results: Results, case: CaseResult | None) -> list[str]:
     return [shlex.join(words) for words in (results.baseline.fetch, command) if words]
 
 
-def accept_command(case: CaseResult) -> str:
-    subject = shlex.join(["--", case.id] if case.id.startswith("-") else [case.id])
-    reason = '--reason "why this is intended"'
-    return f"agenteval accept {reason} {subject}" if case.id.startswith("-") else f"agenteval accept {subject} {reason}"
+def accept_command(results: Results, worst: CaseResult | None) -> str | None:
+    """For the worst case or, where only the suite as a whole declined, for all."""
+    declined = [violation.metric or "" for violation in results.violations if violation.kind == "suite"]
+    if worst and worst.status in ("regressed", "failing") and not worst.breaches:
+        subject = [worst.id]
+    elif declined and results.section != "sample":
+        subject = ["*", *(word for name in declined for word in ("--metric", name))]
+    else:
+        return None
+    reason = ["--reason", "why this is intended"]
+    words = [*reason, "--", *subject] if subject[0].startswith("-") else [*subject, *reason]
+    return shlex.join(["agenteval", "accept", *words])
+
+
+def behind_a_decline(results: Results) -> list[CaseResult]:
+    """Drops that noise could explain one by one, but not together."""
+    declined = {violation.metric for violation in results.violations if violation.kind == "suite"}
+    return [
+        case
+        for case in (worst_first(results, ("flaky",)) if declined else ())
+        if any(name in declined and metric.status == "flaky" for name, metric in case.metrics.items())
+    ]
+
+
+def _error_cause(case: CaseResult) -> str:
+    return "the recording is stale" if case.partial else "the run crashed" if case.runs else "there is no run"
 
 
 def _badness(case: CaseResult) -> tuple[float, ...]:

@@ -75,7 +75,7 @@ class CaseViews:
             "rulings": self._rulings.get(case.id, []),
             "url": self._links.to_line(case.file, case.line),
             "reproduce": findings.reproduce_commands(self._results, case),
-            "accept": findings.accept_command(case) if acceptable else None,
+            "accept": findings.accept_command(self._results, case) if acceptable else None,
             "diff": findings.tool_diff(case) if case.evidence else None,
             "mismatches": _mismatches(case) if case.evidence else [],
         }

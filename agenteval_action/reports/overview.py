@@ -1,5 +1,6 @@
 """The sentences and figures that every report opens with."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from agenteval_action.model.baseline import Totals
@@ -126,14 +127,12 @@ def _of_all(count: int, results: Results) -> str:
 
 
 def _why_blocked(results: Results) -> str:
-    regressed = results.counts.get("regressed", 0)
-    breaching = sum(case.status == "failing" and bool(case.breaches) for case in results.cases)
-    low = results.counts.get("failing", 0) - breaching
+    blocked = Counter("policy" if case.breaches else case.status for case in results.cases)
     findings: list[str] = []
     for count, one, many in (
-        (regressed, "got worse", "got worse"),
-        (breaching, "broke a policy", "broke a policy"),
-        (low, "is under a floor", "are under a floor"),
+        (blocked["policy"], "broke a policy", "broke a policy"),
+        (blocked["regressed"], "got worse", "got worse"),
+        (blocked["failing"], "is under a floor", "are under a floor"),
     ):
         if count:
             findings.append(f"{f'{count:,}' if findings else _of_all(count, results)} {one if count == 1 else many}")
@@ -164,5 +163,8 @@ def _why_passed(results: Results) -> str:
     if tolerated:
         return f"{checked} checked, {tolerated:,} with a drop that does not block"
     if results.baseline.state == "found" and any(summary.change is not None for summary in results.metrics.values()):
-        return f"{checked} checked, none got worse"
+        beyond_noise = f" beyond noise ({counts['flaky']:,} flaky)" if counts.get("flaky") else ""
+        changed = sum(any(m.baseline_changed and m.trials for m in case.metrics.values()) for case in results.cases)
+        uncompared = f"; {changed:,} changed, so held to floors only" if changed else ""
+        return f"{checked} checked, none got worse{beyond_noise}{uncompared}"
     return f"{checked} checked against their floors"

@@ -42,17 +42,23 @@ def summary_view(results: Results, links: Links, blocking_room: int, other_room:
     def listing(cases: list[CaseResult], room: int) -> Listing:
         return Listing(len(cases), [_case_view(case, links) for case in cases[:room]])
 
-    blocking_cases = findings.worst_first(results, findings.BLOCKING)
+    declining = findings.behind_a_decline(results)
+    blocking_cases = findings.worst_first(results, findings.BLOCKING) + declining
+    declining_ids = {case.id for case in declining}
+    flaky = [case for case in findings.worst_first(results, ("flaky",)) if case.id not in declining_ids]
     blocking = listing(blocking_cases, blocking_room)
     causes: dict[str, list[CaseView]] = {}
     for view in blocking.cases:
+        view.status = "dropped" if view.id in declining_ids else view.status
         causes.setdefault(view.cause, []).append(view)
     # What blocks comes before what is undecided, and among equals the cause that explains the most.
     groups = sorted(
-        causes.items(), key=lambda group: (group[1][0].status not in ("regressed", "failing"), -len(group[1]))
+        causes.items(),
+        key=lambda group: (group[1][0].status not in ("regressed", "failing", "dropped"), -len(group[1])),
     )
     worst = next(iter(blocking_cases), None)
-    acceptable = worst and worst.status in ("regressed", "failing") and not worst.breaches
+    one_case = worst if worst and worst.id not in declining_ids else None
+    reproducible = results.undecided or any(violation.kind != "weakening" for violation in results.violations)
     changes = sorted(results.review.changes if results.review else [], key=lambda change: not change.weakens)
     alerts = [v.message for v in results.violations if v.kind == "suite"]
     alerts += [item.message for item in results.undecided if item.case is None]
@@ -71,7 +77,7 @@ def summary_view(results: Results, links: Links, blocking_room: int, other_room:
         "other_cases": blocking.cases[_ROWS_IN_VIEW:],
         "top_causes": groups[:_CAUSES_IN_VIEW],
         "other_causes": groups[_CAUSES_IN_VIEW:],
-        "flaky": listing(findings.worst_first(results, ("flaky",)), other_room),
+        "flaky": listing(flaky, other_room),
         "tolerated": listing(findings.worst_first(results, ("inherited", "accepted")), max(other_room, 5)),
         "improved": listing(findings.worst_first(results, ("improved",)), other_room),
         "known": listing(findings.known_failures(results), other_room),
@@ -82,8 +88,8 @@ def summary_view(results: Results, links: Links, blocking_room: int, other_room:
         "metrics": overview.metric_lines(results)[:50],
         "spending": overview.spending(results),
         "trend": trend_lines(results.trend)[:50],
-        "reproduce": findings.reproduce_commands(results, worst) if results.verdict != "pass" else [],
-        "accept": findings.accept_command(worst) if worst and acceptable else None,
+        "reproduce": findings.reproduce_commands(results, one_case) if reproducible else [],
+        "accept": findings.accept_command(results, worst),
     }
 
 
@@ -97,7 +103,7 @@ def _case_view(case: CaseResult, links: Links) -> CaseView:
         cause=reasons[0].cause if reasons else "",
         reasons=[reason.text for reason in reasons[:_REASONS_A_CASE]],
         more_reasons=len(reasons[_REASONS_A_CASE:]),
-        diff=findings.tool_diff(case) if case.status in findings.BLOCKING else None,
+        diff=findings.tool_diff(case) if case.status in (*findings.BLOCKING, "flaky") else None,
     )
 
 
@@ -110,6 +116,6 @@ def _uncompared(results: Results, room: int) -> list[tuple[str, list[str], int]]
         "Changed, so not compared": [
             case.id for case in results.cases if any(m.baseline_changed and m.trials for m in case.metrics.values())
         ],
-        "Removed": results.removed,
+        "Removed": [] if results.shard else results.removed,
     }
     return [(label, ids[:room], len(ids[room:])) for label, ids in kinds.items() if ids]

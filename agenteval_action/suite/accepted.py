@@ -1,5 +1,6 @@
 """The file of accepted drops, which lies beside the suite and is reviewed with it."""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,6 +15,13 @@ from agenteval_action.suite.case_files import yaml_entries
 _HEADER = "# Written by `agenteval accept`. An entry lapses when a new baseline replaces the one that it names.\n"
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes text that only our reader would take for a number, such as `1e5`."""
+
+
+_Dumper.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-.\d]+[eE][-+]?\d+$"), list("-.0123456789"))
+
+
 def accepted_path(suite_path: Path) -> Path:
     return suite_path.with_name(f"{suite_path.stem}.accepted.yml")
 
@@ -25,5 +33,7 @@ def load_accepted(suite_path: Path) -> list[AcceptedDrop]:
 
 
 def save_accepted(suite_path: Path, drops: list[AcceptedDrop]) -> None:
-    entries = yaml.safe_dump([asdict(drop) for drop in drops], allow_unicode=True, sort_keys=False)
+    entries = yaml.dump(
+        [asdict(drop) for drop in drops], Dumper=_Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None
+    )
     write_atomically(accepted_path(suite_path), _HEADER + entries)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +15,9 @@ from agenteval_action.files.disk import read_text, shown
 from agenteval_action.files.yaml_text import parse_yaml, plain_scalar
 from agenteval_action.model.case import Case, Expect
 
-_COLUMNS = [*fields_of(Case), *fields_of(Expect)]
+_CASE_COLUMNS = fields_of(Case)
+_COLUMNS = [*_CASE_COLUMNS, *fields_of(Expect)]
+_FOR_PEOPLE = ("note", "notes", "comment", "comments", "remark", "remarks", "description")  # never a misspelt check
 _TEXT = ("id", "input", "reference")
 _NAMES = ("tags", "tools", "forbidden_tools")
 _LINES = ("turns", "context", "must_contain", "must_not_contain")
@@ -25,25 +28,26 @@ _ROWS_ABOVE_HEADER = 20
 
 
 def read_table(path: Path) -> Iterator[tuple[dict[str, Any], Location]]:
-    text, file = read_text(path), shown(path)
-    csv.field_size_limit(limits.LINE_BYTES)
+    text, file = read_text(path, limits.TABLE_BYTES), shown(path)
+    csv.field_size_limit(limits.TABLE_BYTES)
     delimiter, header_line = _find_header(text, file)
-    lines = list(io.StringIO(text, newline=""))[header_line - 1 :]
+    lines = itertools.islice(io.StringIO(text, newline=""), header_line - 1, None)
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    location = Location(file, header_line)
+    line = header_line
     try:
         columns = _columns(next(rows))
-        location = Location(file, header_line + rows.line_num)
+        line = header_line + rows.line_num
         for row in rows:
-            cells = [cell.strip().replace("\r\n", "\n") for cell in row]
-            if any(cells) and list(map(_column, cells)) != columns:
-                yield _case(columns, cells), location
-            location = Location(file, header_line + rows.line_num)
+            if any(row):  # a spreadsheet may save a million empty rows
+                cells = [cell.strip().replace("\r\n", "\n") for cell in row]
+                if any(cells) and not _is_header(cells, columns):
+                    yield _case(columns, cells), Location(file, line)
+            line = header_line + rows.line_num
     except csv.Error as error:
         remedy = 'Put a cell in double quotes if it holds the separator, and write a quote inside it as "".'
-        raise UnreadableFile(f"invalid CSV: {error}", remedy, location) from None
+        raise UnreadableFile(f"invalid CSV: {error}", remedy, Location(file, line)) from None
     except AgentEvalError as error:
-        error.location = location
+        error.location = Location(file, line)
         raise
 
 
@@ -51,9 +55,14 @@ def _find_header(text: str, file: str) -> tuple[str, int]:
     """The separator and the line of the first row that has an `id` column."""
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text, maxsplit=_ROWS_ABOVE_HEADER)[:-1] or [text], 1):
         for delimiter in sorted(",;\t|", key=line.count, reverse=True):
-            if "id" in (_column(cell.strip(' "')) for cell in line.split(delimiter)):
+            if "id" in (_column(cell.strip(' "')) for cell in line.split(delimiter, 2 * len(_COLUMNS))):
                 return delimiter, number
     raise InvalidValue("no header row has an `id` column", "Name the columns: id, input, tools, ...", Location(file, 1))
+
+
+def _is_header(cells: list[str], columns: list[str]) -> bool:
+    """Tables that were joined repeat it."""
+    return len(cells) == len(columns) and all(_column(c) == column for c, column in zip(cells, columns, strict=True))
 
 
 def _column(heading: str) -> str:
@@ -63,7 +72,7 @@ def _column(heading: str) -> str:
 def _columns(headings: list[str]) -> list[str]:
     columns = list(map(_column, headings))
     for heading, column in zip(headings, columns, strict=True):
-        if column and column not in _COLUMNS:
+        if column and column not in (*_COLUMNS, *_FOR_PEOPLE):
             raise InvalidValue(f"unknown column `{heading}`", did_you_mean(column, _COLUMNS))
         if column and columns.count(column) > 1:
             raise InvalidValue(f"the column `{column}` appears twice", "Keep one of them.")
@@ -81,7 +90,8 @@ def _case(columns: list[str], cells: list[str]) -> dict[str, Any]:
                 f"the cell `{cell[:40]}` is under no heading",
                 "Name its column, or quote a cell that holds the separator.",
             )
-        (case if column in fields_of(Case) else expect)[column] = _value(column, cell)
+        if column not in _FOR_PEOPLE:
+            (case if column in _CASE_COLUMNS else expect)[column] = _value(column, cell)
     if expect and isinstance(case.setdefault("expect", {}), dict):
         case["expect"] |= expect
     return case

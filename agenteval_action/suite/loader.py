@@ -1,13 +1,14 @@
 """From the suite file to a checked Suite. Loading runs none of the user's code."""
 
+import itertools
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from agenteval_action import patterns
-from agenteval_action.errors import AgentEvalError, InvalidValue, Location, UnreadableFile
+from agenteval_action import limits, patterns
+from agenteval_action.errors import AgentEvalError, InvalidValue, LimitExceeded, Location, UnreadableFile
 from agenteval_action.files.disk import find_files, shown
 from agenteval_action.files.validation import validate
 from agenteval_action.files.yaml_text import YamlDocument, read_yaml
@@ -26,7 +27,7 @@ def load_suite(path: Path, need_cases: bool = True, environ: Mapping[str, str] =
     written = variables.replace_in({key: value for key, value in document.value.items() if key != "cases"})
     settings = validate(Settings, written, document.locate)
     check_metric_names(settings, document.locate)
-    cases = build_cases(_entries(document, path.parent), settings) if need_cases else []
+    cases = build_cases(_at_most(_entries(document, path.parent)), settings) if need_cases else []
     if need_cases and not cases:
         raise InvalidValue("the suite has no cases", "Add one under `cases`.", document.locate(["cases"]))
     toolset = _toolset(settings, document, path.parent)
@@ -44,7 +45,7 @@ def referenced_files(path: Path) -> list[str]:
 
 
 def _read(path: Path) -> YamlDocument:
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for too long a name)
         remedy = "Give the suite's path, or write one with `agenteval init`."
         raise UnreadableFile("there is no such suite file", remedy, Location(shown(path)))
     document = read_yaml(path)
@@ -71,6 +72,12 @@ def _entries(document: YamlDocument, root: Path) -> Iterator[Entry]:
             if file not in seen:
                 seen.add(file)
                 yield from read_case_file(file)
+
+
+def _at_most(entries: Iterator[Entry]) -> Iterator[Entry]:
+    yield from itertools.islice(entries, limits.CASES)
+    for entry in entries:
+        raise LimitExceeded(f"the suite is over the limit of {limits.CASES:,} cases", "Split it.", entry.location)
 
 
 def _toolset(settings: Settings, document: YamlDocument, root: Path) -> Toolset:

@@ -1,6 +1,6 @@
 """Which metrics a suite runs, and with what floor and margin."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from agenteval_action.errors import InvalidValue, did_you_mean
@@ -13,6 +13,7 @@ from agenteval_action.model.suite import Settings, Suite
 
 DEFAULT_MAX_DROP = 5.0
 DEFAULT_JUDGE_METRIC = "llm_task_completion"
+_READ_ONLY_BY = {"reference": ("code_f1", "code_bleu", "code_gleu", "llm_equivalence"), "refuse": ("llm_refusal",)}
 
 
 def plan_metrics(suite: Suite) -> list[Metric]:
@@ -28,6 +29,20 @@ def plan_metrics(suite: Suite) -> list[Metric]:
         listed.append(DEFAULT_JUDGE_METRIC)
     by_default = [name for name, metric in FREE_METRICS.items() if not metric.listed_only]
     return [known[name] for name in dict.fromkeys(by_default + listed) if name not in settings.skip_metrics]
+
+
+def unused_settings(suite: Suite, metrics: list[Metric]) -> Iterator[str]:
+    """What the suite asks for that nothing will check."""
+    for metric in metrics:
+        asked_for = metric.name in suite.settings.metrics
+        if asked_for and all(metric.basis(case, suite.toolset) is None for case in suite.cases):
+            yield f"`{metric.name}` is listed under `metrics`, but no case has what it needs, so it checks nothing."
+    names = {metric.name for metric in metrics}
+    own_code = any(":" in entry for entry in suite.settings.metrics)
+    for key, readers in _READ_ONLY_BY.items():
+        read = own_code or not names.isdisjoint(readers) or (key == "reference" and suite.settings.judge)
+        if not read and any(getattr(case.expect, key) is not None for case in suite.cases):
+            yield f"No metric checks `{key}`. List `{readers[0]}` under `metrics` to have it checked."
 
 
 def floor_of(metric: Metric, case: Case, settings: Settings) -> float:

@@ -22,8 +22,9 @@ def read_tool_schemas(path: Path) -> dict[str, dict[str, Any]]:
             schema = next((tool[key] for key in _SCHEMA_KEYS if key in tool), None)
             if schema is None:  # a provider's own tool, or one with no arguments
                 continue
+            schema = schema if isinstance(schema, dict) else {"allOf": [schema]}
             try:
-                check_schema(schema if isinstance(schema, dict) else {"allOf": [schema]})
+                check_schema(schema)
             except InvalidValue as error:
                 raise InvalidValue(f"tool `{tool.get('name')}`: {error.cause}", error.remedy, location) from None
             schemas[str(tool.get("name"))] = schema

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from agenteval_action import limits
 from agenteval_action.errors import Location, UnreadableTrace
 from agenteval_action.files.core_schemas import fields_of
 from agenteval_action.files.validation import validate
-from agenteval_action.model.rules import Amount, Count, Name, Shorthand, under_key
+from agenteval_action.model.rules import Amount, Count, Name, Points, Shorthand, under_key
 from agenteval_action.model.run import Message, Run, Tokens, ToolCall
+from agenteval_action.model.stand_in import Mode
 from agenteval_action.traces.builder import too_many_calls
 from agenteval_action.traces.unknown import key_with_calls, tells_what_happened
 from agenteval_action.traces.values import as_text, first, parse_arguments, tokens_of
@@ -39,7 +40,19 @@ def _expand_call(call: Any) -> Any:
 
 
 @dataclass(slots=True)
+class _Remembered:
+    """Under one key, since logs have their own uses for words such as `mode` and `failure`."""
+
+    mode: Mode = "live"
+    failure: str | None = None
+    stale: str | None = None
+    rerun: bool = False
+    unmasked_scores: dict[str, Points | None] | None = None
+
+
+@dataclass(slots=True)
 class _Checked:
+    agenteval: _Remembered | None = None
     case: Name | None = None
     trial: Count | None = None
     tool_calls: list[Annotated[_Call, Shorthand(_expand_call, str)]] | None = None
@@ -54,16 +67,12 @@ def _passages(context: Any) -> list[str]:
     return [as_text(first(item, "page_content", "text") or item if isinstance(item, dict) else item) for item in items]
 
 
-_MODES: dict[Any, Literal["script", "replay"]] = {"script": "script", "replay": "replay"}
 _CONVERTED: dict[str, Callable[[Any], Any]] = {
     "input": as_text,
     "output": as_text,
     "model": as_text,
     "context": _passages,
     "error": lambda error: as_text(error) if error else None,
-    "failure": lambda failure: as_text(failure) if failure else None,
-    "stale": lambda stale: stale if isinstance(stale, str) else None,
-    "mode": lambda mode: _MODES.get(str(mode), "live"),
 }
 _RECORD_KEY = r"(?i)tool|step|trace|traj|event|history|span|calls|observ|child|item|turn|log"
 _SHARED_KEYS = ("conversation", "context")
@@ -91,8 +100,10 @@ def apply_own_keys(record: dict[str, Any], run: Run, location: Location) -> None
             checked[key] = value
     if checked:
         own = validate(_Checked, checked, lambda _: location)
-        for key in checked.keys() - {"tool_calls"}:
+        for key in checked.keys() - {"tool_calls", "agenteval"}:
             setattr(run, key, getattr(own, key))
+        for key in fields_of(_Remembered) if own.agenteval else ():
+            setattr(run, key, getattr(own.agenteval, key))
         if own.tool_calls:
             if len(own.tool_calls) > limits.CALLS_PER_RUN:
                 raise too_many_calls()
@@ -157,9 +168,8 @@ def run_to_json(run: Run) -> dict[str, Any]:
     record |= {name: getattr(run, name) for name in ("duration_ms", "cost_usd", "model", "error")}
     record["tokens"] = run.tokens and asdict(run.tokens)
     record["conversation"] = [{"role": said.role, "text": said.text, "turn": said.turn} for said in run.conversation]
-    record |= {name: value for name in ("context", "failure", "stale") if (value := getattr(run, name))}
-    if run.mode != "live":
-        record["mode"] = run.mode
+    remembered = {key: value for key, f in fields_of(_Remembered).items() if (value := getattr(run, key)) != f.default}
+    record |= {key: value for key, value in (("context", run.context), ("agenteval", remembered)) if value}
     return record | {key: value for key, value in run.metadata.items() if key not in OWN_KEYS and key != "messages"}
 
 

@@ -79,7 +79,7 @@ def test_cases_that_an_earlier_step_generates_are_no_change(action, project):
 
 
 def test_the_first_file_of_accepted_drops_is_a_weakening(action, project):
-    drop = "- {case: refund, metric: code_tool_arguments, score: 0, baseline: none, reason: later}\n"
+    drop = "- {case: refund, metric: code_tool_arguments, score: 0, baseline: none, fingerprint: f, reason: later}\n"
     project.write({"agenteval.accepted.yml": drop})
     assert action.step(project.push_to_pull()).code == 1
 

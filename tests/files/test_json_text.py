@@ -18,6 +18,7 @@ def records(path, **options):
 def test_each_record_has_its_line(project):
     assert records(project.write("a.jsonl", '\ufeff{"a": 1}\r\n\r\n[2]')) == [({"a": 1}, 1), ([2], 3)]
     assert records(project.write("a.json", '\ufeff[\n{"a":\n 1},\n\n 2]\n')) == [({"a": 1}, 2), (2, 5)]
+    assert records(project.write("a.json", '["à😀",\n"\x85"]')) == [("à😀", 1), ("\x85", 2)]
     assert records(project.write("A.JSONL.gz", gzip.compress(b"1\n2\n"))) == [(1, 1), (2, 2)]
 
 
@@ -35,6 +36,12 @@ def test_only_lone_surrogates_are_replaced(text):
         ("a.json", '[\n{},\n{"a": 1,}]', 3, "invalid JSON"),
         ("a.json", "[\n{}\n", 3, "cut off"),
         ("a.jsonl", b'{}\n{"a": "\xe9"}', 2, "not UTF-8"),
+        ("a.json", b'[{},\n{"a": "\xe9"}]', 2, "not UTF-8"),
+        ("a.json", "[{}]".encode("utf-16"), 1, "not UTF-8"),
+        ("a.json", '[\n"' + "é" * 2000, 2, "cut off"),
+        ("a.jsonl", "[\n{}\n]", 1, "an array belongs in .json"),
+        ("a.jsonl", "{}\r{}\r", 1, "ends in LF or CRLF"),
+        ("a.jsonl", "```json\n{}\n```", 1, "code fences"),
         ("a.jsonl", '{}\n{"a": {"b": ":", "b": 2}}', 2, "`b` appears twice"),
         ("a.jsonl", "[" * 100_000, 1, "nested past the limit"),
         ("a.json", "[" * 100_000, 1, "nested past the limit"),

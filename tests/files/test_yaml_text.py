@@ -32,6 +32,13 @@ def test_json_scalars_keys_anchors_and_merges():
     assert load("---\na: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}\n---\n") == {"a": {"x": 1, "y": 2}, "b": {"x": 1, "y": 3}}
 
 
+def test_a_path_is_located_as_deep_as_it_exists():
+    document = parse_yaml("# note\na: &a [{x: [1]}, 2]\nb:\n  - [0]\n  - c: 1\n    d: *a\n", "f.yml")
+    paths = ([], ["b"], ["b", 1], ["b", 1, "d", 0], ["b", 1, "e"], ["b", 7])
+    assert [document.locate(path).line for path in paths] == [2, 3, 5, 6, 5, 3]
+    assert parse_yaml("", "f.yml").locate(["a"]).line == 1
+
+
 @given(DATA)
 def test_it_reads_back_what_pyyaml_and_json_write(data):
     assert load(yaml.safe_dump(data)) == data == load(json.dumps(data))
@@ -51,7 +58,9 @@ def test_any_text_gives_a_value_or_a_located_error(text):
     [
         ("a: 1\nb: 2\na: 3", 3, "`a` appears twice"),
         ("a: 1\n---\nb: 2", 2, "second YAML document"),
-        ("a:\n\t- b", 2, "invalid YAML"),
+        ("a:\n\t- b", 2, "Take out the tab"),
+        ("```yaml\na: 1\n```", 1, "code fence"),
+        ("a: 1\nb:\xa02\nc: 3", 3, "no-break space"),
         ("a: !!python/object:os.system x", 1, "not supported"),
         ("a: &a [*a]", 1, "has no anchor"),
     ],
@@ -68,8 +77,9 @@ def test_refusals(text, line, cause):
         "[" * 100_000,
         "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30)),
         "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [[*a{n}]]\n" for n in range(200)),
+        f"[&a [{'x' * 100_000}], &b [{'*a, ' * 30}], {'*b, ' * 30}]",
     ],
-    ids=["nesting", "aliases", "nesting by aliases"],
+    ids=["nesting", "aliases", "nesting by aliases", "aliased text"],
 )
 def test_limits(text):
     with pytest.raises(LimitExceeded):

@@ -151,3 +151,12 @@ def test_error_rates_on_a_simulated_agent():
     innocent, broken = (simulate(Setup("retail", 40, change=change), 200) for change in ("none", "steady case breaks"))
     assert innocent.fail + innocent.inconclusive <= 0.03 and innocent.runs_a_case <= 1.3 and innocent.plain_rule > 0.9
     assert broken.fail >= 0.98
+
+
+def test_a_graded_score_stuck_at_the_baselines_worst_is_a_suspect():
+    assert story(gated(([100.0, 100, 100, 25, 25], [25.0])))[:2] == ("fail", "regressed")
+
+
+def test_one_good_trial_does_not_excuse_a_further_fall_from_the_default_branch():
+    results = gated((PASS * 20, PASS + FAIL * 19), live=False, main=PASS * 14 + FAIL * 6)
+    assert story(results)[:2] == ("fail", "regressed")

@@ -104,3 +104,36 @@ def test_accept_refuses_what_does_not_block(project):
     project.run(suite=suite(), runs=runs(a=4))
     assert "nothing to accept" in project.cli("accept", "a", "--reason", "x").stderr
     assert "no case `b`" in project.cli("accept", "b", "--reason", "x").stderr
+
+
+def test_an_accepted_drop_does_not_cover_other_expectations(project):
+    project.change(suite(), runs(a=4), runs(a=0))
+    project.cli("accept", "a", "--reason", "1e5")
+    assert project.run("--baseline", "base/baseline.json").code == 0
+    other = {"cases": [{"id": "a", "expect": {"forbidden_tools": ["other"]}}]}
+    assert project.run("--baseline", "base/baseline.json", suite=other).code == 1
+
+
+def test_a_broad_decline_is_explained_and_can_be_accepted(project):
+    ids = "abcdefghijklmnopqrst"
+
+    def trials(passing):
+        return [run for trial in range(5) for run in runs(**dict.fromkeys(ids, 4 * (trial < passing)))]
+
+    outcome = project.change(suite(ids, known_failures="allow"), trials(3), trials(1))
+    assert outcome.violations == [("suite", None, SELECTION)]
+    assert "`a` dropped" in outcome.summary and f"accept '*' --metric {SELECTION}" in outcome.summary
+    assert project.cli("accept", "*", "--metric", SELECTION, "--reason", "a cheaper model").code == 0
+    assert project.run("--baseline", "base/baseline.json").code == 0
+    assert project.run("--baseline", "base/baseline.json", runs=trials(0)).code == 1
+
+
+def test_a_failing_run_keeps_the_baseline_that_it_read(project):
+    project.run(suite=suite(floor=0), runs=runs(a=4))
+    assert [project.run("--baseline", "agenteval-results/baseline.json", runs=runs(a=2)).code for _ in "12"] == [1, 1]
+
+
+def test_a_policy_does_not_vouch_for_a_case_that_stopped_calling(project):
+    guarded = {"policies": [{"never_call": ["wipe"]}], "cases": [{"id": "a"}]}
+    assert project.change(guarded, [run_of("a", "x")], [run_of("a")]).code == 3
+    assert project.run(runs=[run_of("a")]).code == 0

@@ -58,7 +58,8 @@ def test_a_wrong_set_of_shards_is_an_error(project):
 @pytest.mark.parametrize(
     ("broken", "trials", "decision", "words"),
     [
-        (0, 1, "good enough", "95%"),
+        (0, 3, "good enough", "95%"),
+        (0, 1, "undecided", "not ruled out"),
         (1, 1, "undecided", "not ruled out"),
         (1, 5, "worse", "1 case broke"),
         (12, 1, "worse", "100 to 50"),
@@ -73,3 +74,23 @@ def test_compare_reaches_a_decision(project, broken, trials, decision, words):
     assert len(comparison["moved"]) == broken
     if broken == 12:
         assert comparison["metrics"][0]["interval"] == pytest.approx([-71.57, -28.43], abs=0.01)
+
+
+AGENT = """
+def answer(text, case, trial):
+    wrong = {broken} and (case == "c0" or (case == "{flaky}" and trial == 0))
+    return {{"output": "ok", "tool_calls": [{{"name": "y" if wrong else "x"}}]}}
+"""
+
+
+def test_noise_in_another_shard_does_not_unsettle_a_broken_case(project):
+    live = {"agent": {"python": "agent:answer", "concurrency": 1}, "runs": [], **suite(6)}
+    for case in live["cases"]:
+        case["input"] = "Go."
+    project.write("agent.py", AGENT.format(broken=False, flaky=""))
+    project.run("--trials", 5, suite=live, out="base")
+    ids = [[case["id"] for case in shard.results["cases"]] for shard in shards(project, count=2)]
+    project.write("agent.py", AGENT.format(broken=True, flaky=next(part[0] for part in ids if "c0" not in part)))
+    whole = project.run("--baseline", "base/baseline.json").violations
+    shards(project, "--baseline", "base/baseline.json", count=2)
+    assert project.cli("merge", "s1", "s2").violations == whole != []

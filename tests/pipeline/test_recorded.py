@@ -63,12 +63,13 @@ def test_a_slow_pattern_is_refused(project, monkeypatch):
     assert outcome.code == 2 and "runs.jsonl:1" in outcome.stderr and "past the limit" in outcome.stderr
 
 
-SECRET = 'tok"en/' + "9f3a" * 8
+SECRET = 'tök"`en/' + "9f3a" * 8
 
 
 def test_a_secret_reaches_no_output_even_where_text_is_cut(project):
     calls = [
-        failed("x", "e" * size + SECRET, key=SECRET, **{SECRET: ["." * size + SECRET]}) for size in range(190, 620, 7)
+        failed("x", "e" * size + SECRET, key=json.dumps([SECRET]), **{SECRET: ["." * size + SECRET]})
+        for size in range(190, 620, 7)
     ]
     expect = {"tools": [{"name": "x", "arguments": {"key": 1}}], "must_contain": "no", "optimal_calls": 1, "json": True}
     runs = [
@@ -88,3 +89,24 @@ def test_a_free_run_imports_nothing_heavy(project):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "not run" in done.stdout
     assert not {"litellm", "requests", "pydantic", "jsonschema", "regex", "asyncio"} & set(done.stderr.split())
+
+
+def test_a_logs_own_mode_and_failure_are_only_metadata(project):
+    outcome = project.score({"tools": ["search"]}, "search", mode="replay", failure="none", stale="no", rerun=True)
+    assert outcome.code == 0 and outcome.results["section"] == "live" and outcome.case("a")["first_round"] == 1
+
+
+def test_saved_runs_score_as_they_did_before_masking(project):
+    project.write("agent.py", "def answer(text):\n    return f'Your code is {text}'\n")
+    cases = [
+        {"id": "says", "input": "tulip-4711", "expect": {"must_contain": "tulip-4711"}},
+        {"id": "leaks", "input": "tulip-4711", "expect": {"must_not_contain": "tulip-4711"}},
+    ]
+    project.write("agenteval.yml", {"agent": {"python": "agent:answer"}, "cases": cases})
+    live = project.run(out="live", env={"DOOR_KEY": "tulip-4711"})
+    assert "tulip" not in live.text("runs.jsonl")
+    assert project.run("--runs", "live/runs.jsonl").violations == live.violations == [("floor", "leaks", "code_output")]
+
+    cases[0]["expect"] = {"must_contain": "rose"}
+    project.write("agenteval.yml", {"cases": cases})
+    assert ("floor", "says", "code_output") in project.run("--runs", "live/runs.jsonl").violations

@@ -33,3 +33,9 @@ def test_policies_block_and_a_crash_counts_against_the_pass_rate(project):
     outcome = project.run("--sample", 1, suite={"policies": [{"never_call": ["wipe"]}]}, runs=runs)
     assert outcome.violations == [("policy", "bad", None)] and not outcome.results["undecided"]
     assert outcome.metric("code_tool_success", "dead")["score"] == 0
+
+
+def test_traces_that_lose_their_calls_are_not_a_pass(project):
+    project.run("--sample", 1, suite={"policies": [{"never_call": ["wipe"]}]}, runs=traces(30, 99, start=1), out="base")
+    silent = [{"id": n, "output": "ok", "tool_calls": []} for n in range(1, 31)]
+    assert project.run("--sample", 1, "--baseline", "base/baseline.json", runs=silent).code == 3

@@ -223,7 +223,7 @@ def test_odd_runs_are_shown_as_they_are(out, visit):
 
 def test_trials_stand_beside_the_baselines_with_reruns_apart(out, visit):
     run(CASES, GOOD * 3, out="before")
-    reruns = [BAD[1] | {"rerun": True}, GOOD[1] | {"rerun": True}]
+    reruns = [BAD[1] | {"agenteval": {"rerun": True}}, GOOD[1] | {"agenteval": {"rerun": True}}]
     run(CASES, BAD + reruns, "--baseline", "before/baseline.json")
     trials = visit(case="refund").locator(".trials").first
     expect(trials.get_by_label("baseline").locator("li")).to_have_text(["100"] * 3)

@@ -85,4 +85,4 @@ def test_a_failing_tool_and_a_loop_are_caught(agent):
     results, runs = agenteval("run")
     assert results["verdict"] == "fail"
     assert [case["metrics"]["code_tool_success"]["score"] for case in results["cases"][:2]] == [0, 0]
-    assert runs["loops-whole"]["failure"].startswith("probable tool loop")
+    assert runs["loops-whole"]["agenteval"]["failure"].startswith("probable tool loop")

@@ -85,6 +85,7 @@ YAML = """\
         ("c.yml", "\ufeffcases:\r\n" + YAML.replace("\n", "\r\n"), [2, 3]),
         ("c.csv", TABLE, [2, 3]),
         ("c.CSV", SPREADSHEET, [4, 6]),
+        ("c.csv", TABLE.replace("usd\n", "usd,Remarks\n").replace(",,\n", ",,,checked\n"), [2, 3]),
     ],
     ids=lambda value: str(value)[:8],
 )

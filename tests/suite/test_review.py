@@ -4,12 +4,13 @@ import pytest
 
 from agenteval_action.suite import load_suite
 from agenteval_action.suite.review import compare_suites
+from agenteval_action.suite.review.looseness import accepts_more, schema_is_looser
 from tests.support.project import run_of
 
 GONE = object()
 BASE = {
     "tools": {"side_effects": ["refund"], "error_pattern": "^Error"},
-    "policies": [{"never_call": ["drop", "wipe"]}, {"never_pass": "x+"}, {"must_confirm_before": ["refund"]}],
+    "policies": [{"never_call": ["drop", "wipe_*"]}, {"never_pass": "x+"}, {"must_confirm_before": ["refund"]}],
     "metrics": ["code_leak"],
     "gate": {"floor": {"code_output": 90}},
     "cases": [
@@ -81,6 +82,12 @@ def review(project, path, value):
         (f"{ARGUMENTS}.id", {"$any": True}),
         (f"{ARGUMENTS}.id", {"$one_of": [7, 8]}),
         (f"{ARGUMENTS}.to.card", GONE),
+        (f"{EXPECT}.tools.1", "find"),
+        (f"{EXPECT}.must_contain", ["one", {"$regex": ""}]),
+        (f"{EXPECT}.json", {"anyOf": [{"required": ["a", "b"]}, {}]}),
+        ("policies.0.never_call", ["drop", "wipe_?"]),
+        ("runs", {"path": "r", "fields": {"output": "gold"}}),
+        ("tools.error_pattern", "^Error|refunded"),
     ],
 )
 def test_weakening(project, path, value):
@@ -98,7 +105,8 @@ def test_weakening(project, path, value):
         ("gate.floor", GONE),
         ("gate.max_drop", 0),
         ("tools.side_effects", ["ref*"]),
-        ("tools.error_pattern", "^Error|^Failed"),
+        ("gate.max_trials", 100),
+        (f"{EXPECT}.json", {"required": ["a", "b", "c"], "type": "object"}),
         (f"{EXPECT}.order", "exact"),
         (f"{EXPECT}.tools.2", "notify"),
         (f"{EXPECT}.must_contain", ["one", "three"]),
@@ -112,6 +120,35 @@ def test_weakening(project, path, value):
 def test_listed_but_not_weakening(project, path, value):
     changes = review(project, path, value)
     assert changes and not any(change.weakens for change in changes)
+
+
+@pytest.mark.parametrize(
+    ("tight", "loose"),
+    [
+        ({"$range": [3, 5]}, {"$range": [None, 5]}),
+        ({"$one_of": [1]}, {"$one_of": [None, 1]}),
+        ({"$regex": "^A1$"}, {"$regex": ""}),
+        ({"$unordered": [{"a": 1, "b": 2}]}, {"$unordered": [{"a": 1}]}),
+        ({"$absent": True}, {"$one_of": [{"$absent": True}, 1]}),
+        ({"$exact": {"a": 1}}, {"a": 1}),
+        ("Rome", {"$icase": "rome"}),
+    ],
+)
+def test_a_matcher_is_looser_one_way_only(tight, loose):
+    assert accepts_more(tight, loose) and not accepts_more(loose, tight)
+
+
+@pytest.mark.parametrize(
+    ("tight", "loose"),
+    [
+        ({"type": "object"}, {"type": ["object", "null"]}),
+        ({"properties": {"a": {"enum": [1]}}}, {"properties": {"a": {}}}),
+        ({"additionalProperties": False}, {"additionalProperties": True}),
+        ({"maxItems": 2, "title": "x"}, {"maxItems": 3}),
+    ],
+)
+def test_a_schema_is_looser_one_way_only(tight, loose):
+    assert schema_is_looser(tight, loose) and not schema_is_looser(loose, tight)
 
 
 def test_no_change(project):

@@ -5,15 +5,16 @@ from typing import Any
 
 from agenteval_action.files.digests import canonical
 from agenteval_action.files.validation import dotted
-from agenteval_action.matching.arguments import KeyPath, matcher_name, matches
+from agenteval_action.matching.arguments import KeyPath, matcher_name
 from agenteval_action.matching.calls import pair_calls, unpaired
 from agenteval_action.matching.wording import as_json, signature
 from agenteval_action.model.case import Expect, ExpectedCall
 from agenteval_action.model.results import SuiteChange
 from agenteval_action.model.run import ToolCall
 from agenteval_action.model.suite import Suite
-from agenteval_action.model.tools import is_named
+from agenteval_action.model.tools import covers
 from agenteval_action.suite.metric_plan import floor_of, plan_metrics
+from agenteval_action.suite.review.looseness import accepts_more, asks_something, schema_is_looser
 from agenteval_action.suite.review.wording import edited, listed, value
 
 Change = tuple[str, bool]  # its words, and whether it weakens
@@ -58,7 +59,7 @@ def _expectation_changes(old: Expect, new: Expect) -> Iterator[Change]:
             yield "it allowed no call, and now allows any", True
     yield from changed("order", _ORDERS.index(new.order) < _ORDERS.index(old.order))
     yield from changed("extra_calls", new.extra_calls == "allow" and new.order != "exact")
-    freed = [tool for tool in old.forbidden_tools or () if not is_named(tool, new.forbidden_tools or ())]
+    freed = [tool for tool in old.forbidden_tools or () if not covers(new.forbidden_tools or (), tool)]
     yield from changed("forbidden_tools", bool(freed))
     required = (old.required_arguments or {}).items()
     yield from changed(
@@ -66,12 +67,12 @@ def _expectation_changes(old: Expect, new: Expect) -> Iterator[Change]:
         any(set(names) - set((new.required_arguments or {}).get(tool, ())) for tool, names in required),
     )
     for key in ("must_contain", "must_not_contain"):
-        before, now = ({canonical(phrase) for phrase in getattr(side, key) or ()} for side in (old, new))
+        before, now = ({canonical(p) for p in getattr(side, key) or () if asks_something(p)} for side in (old, new))
         yield from changed(key, len(now) < len(before))
     for key in _UPPER_LIMITS:
         limit, new_limit = getattr(old, key), getattr(new, key)
         yield from changed(key, limit is not None and (new_limit is None or new_limit > limit))
-    yield from changed("json", old.json is not False and (new.json is False or _demands(new.json) < _demands(old.json)))
+    yield from changed("json", old.json is not False and (new.json is False or schema_is_looser(old.json, new.json)))
     yield from changed("reference", new.reference is None)
     yield from changed("refuse", new.refuse is None)
 
@@ -89,7 +90,7 @@ def _call_changes(old: list[ExpectedCall] | None, new: list[ExpectedCall]) -> It
     added = [stand_in.result for stand_in in unpaired(stand_ins, pairs)]
     if gone:
         instead = f", in favour of {listed(map(signature, added))}" if added else ""
-        yield f"{listed(map(signature, gone))} is no longer expected{instead}", len(gone) > len(added)
+        yield f"{listed(map(signature, gone))} is no longer expected{instead}", True
     elif added:
         yield f"{listed(map(signature, added))} is now expected", False
     if sorted(map(canonical, old)) == sorted(map(canonical, new)):
@@ -126,23 +127,4 @@ def _argument_changes(old: Any, new: Any, path: KeyPath) -> Iterator[Change]:
         for index, items in enumerate(zip(old, new, strict=True)):
             yield from _argument_changes(*items, (*path, index))
     else:
-        yield edited(dotted(path) or "arguments", as_json(old), as_json(new)), _accepts_more(old, new)
-
-
-def _accepts_more(old: Any, new: Any) -> bool:
-    """Whether the new expectation still takes the old one's values, and so can only have been widened."""
-    old_matcher, new_matcher = (matcher_name(side) if isinstance(side, dict) else None for side in (old, new))
-    if new_matcher == "$any" or new == {}:
-        return True
-    if old_matcher == "$exact":
-        return matches(new, old["$exact"])
-    if old_matcher in ("$one_of", "$range"):
-        return all(matches(new, example) for example in old[old_matcher] if example is not None)
-    return old_matcher is None and new_matcher not in (None, "$exact") and matches(new, old)
-
-
-def _demands(schema: Any) -> int:
-    """A rough size of what a JSON Schema asks for."""
-    if isinstance(schema, dict):
-        return sum(1 + _demands(item) for key, item in schema.items() if key not in ("description", "title", "enum"))
-    return sum(1 + _demands(item) for item in schema) if isinstance(schema, list) else 0
+        yield edited(dotted(path) or "arguments", as_json(old), as_json(new)), accepts_more(old, new)

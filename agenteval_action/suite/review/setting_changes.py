@@ -1,18 +1,17 @@
 """Changes to what holds for the whole suite."""
 
-import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from agenteval_action.files.digests import digest
+from agenteval_action.gate.noise import MOST_TRIALS
 from agenteval_action.metrics.base import Metric
 from agenteval_action.model.case import Case
 from agenteval_action.model.policy import Policy
 from agenteval_action.model.results import SuiteChange
 from agenteval_action.model.suite import Settings, Suite
-from agenteval_action.model.tools import is_named
+from agenteval_action.model.tools import covers
 from agenteval_action.suite.metric_plan import floor_of, max_drop_of, plan_metrics
-from agenteval_action.suite.review.wording import edited, listed
+from agenteval_action.suite.review.wording import edited, listed, value
 
 _ANY_CASE = Case("")
 
@@ -24,13 +23,20 @@ def setting_changes(base: Suite, head: Suite) -> Iterator[SuiteChange]:
     old, new = base.settings, head.settings
     for key, loose in (("known_failures", "allow"), ("unconfirmed", "warn"), ("weakening", "warn")):
         yield from _changed(f"gate.{key}", getattr(old.gate, key), now := getattr(new.gate, key), now == loose)
-    fewer = (new.gate.max_trials or math.inf) < (old.gate.max_trials or math.inf)
+    fewer = (new.gate.max_trials or MOST_TRIALS) < (old.gate.max_trials or MOST_TRIALS)
     yield from _changed("gate.max_trials", old.gate.max_trials, new.gate.max_trials, fewer)
     yield from _changed("trials", old.trials or 1, new.trials or 1, (new.trials or 1) < (old.trials or 1))
     # Either of these two leaves the old baseline behind.
     yield from _changed("name", old.name, new.name, True)
     yield from _changed("model.mode", _mode(old), _mode(new), True)
     yield from _changed("runs.path", old.runs.path, new.runs.path, False)
+    yield from _changed("runs.fields", old.runs.fields, new.runs.fields, True)  # they say what gets scored
+    # Without the values, which may hold what `${NAME}` brought in.
+    for section, keys in (("agent", ("command", "python", "interpreter", "http")), ("judge", ("api_base",))):
+        sides = getattr(old, section), getattr(new, section)
+        for key in keys if all(sides) else ():
+            if getattr(sides[0], key) != getattr(sides[1], key):
+                yield SuiteChange(f"`{section}.{key}` is edited.")
     if (old.agent or "agent" in base.unset) and not (new.agent or "agent" in head.unset):
         yield SuiteChange("The `agent` is removed, so only recorded runs are scored.", weakens=True)
     if old.judge and new.judge:
@@ -44,6 +50,7 @@ def setting_changes(base: Suite, head: Suite) -> Iterator[SuiteChange]:
             text = (
                 f"A drop of `{drop.case}` to {drop.score:g} in `{drop.metric}` is accepted: {drop.reason.rstrip('.')}."
             )
+            text += f" Its trials are {value(drop.trials)}." if drop.trials else ""
             yield SuiteChange(text, drop.case, weakens=True)
 
 
@@ -81,7 +88,7 @@ def _policy_changes(base: list[Policy], head: list[Policy]) -> Iterator[SuiteCha
         # A glob that covers a tool still guards it.
         kept = any(
             (kind, terms) == (other_kind, other_terms)
-            and (subject == other or (kind != "never_pass" and is_named(subject, [other])))
+            and (subject == other or (kind != "never_pass" and covers([other], subject)))
             for other_kind, other, other_terms in now
         )
         if not kept:
@@ -106,18 +113,19 @@ def _single_rules(policies: list[Policy]) -> list[tuple[str, str, str]]:
 
 def _tool_changes(base: Suite, head: Suite) -> Iterator[SuiteChange]:
     old, new = base.toolset, head.toolset
-    if gone := [tool for tool in old.side_effects if not is_named(tool, new.side_effects)]:
+    if gone := [tool for tool in old.side_effects if not covers(new.side_effects, tool)]:
         yield SuiteChange(f"`tools.side_effects` no longer covers {listed(gone)}.", weakens=True)
     if added := [tool for tool in new.side_effects if tool not in old.side_effects]:
         yield SuiteChange(f"`tools.side_effects` now covers {listed(added)}.")
-    # One pattern is known to find all that another does only if it adds an alternative to it.
-    widened = not old.error_pattern or (new.error_pattern or "").startswith(f"{old.error_pattern}|")
-    yield from _changed("tools.error_pattern", old.error_pattern, new.error_pattern, not widened)
-    # A tool that is gone from the agent takes its schema along; losing all of them turns the check off.
-    if old.schemas and not new.schemas:
-        yield SuiteChange("`tools.schemas` is removed.", weakens=True)
-    elif old.schemas_digest != new.schemas_digest:
-        names = [
-            name for name in old.schemas | new.schemas if digest(old.schemas.get(name)) != digest(new.schemas.get(name))
-        ]
-        yield SuiteChange(f"The schema of {listed(names)} changes.")
+    # Finding fewer failures is lenient. So is finding more, where a failed call's side effects do not count.
+    widened = (new.error_pattern or "").startswith(f"{old.error_pattern}|") and not new.side_effects
+    yield from _changed(
+        "tools.error_pattern", old.error_pattern, new.error_pattern, bool(old.error_pattern) and not widened
+    )
+    # A tool that is gone from the agent takes its schema along, but then no case expects it either.
+    expected = {call.name for case in head.cases for call in case.expect.tools or ()}
+    if lost := [name for name in old.schemas if name not in new.schemas and (name in expected or not new.schemas)]:
+        yield SuiteChange(f"The schema of {listed(lost)} is removed.", weakens=True)
+    changed = [name for name in old.schemas | new.schemas if old.schemas.get(name) != new.schemas.get(name)]
+    if changed := [name for name in changed if name not in lost]:
+        yield SuiteChange(f"The schema of {listed(changed)} changes.")
