@@ -4,6 +4,7 @@ MB = 1024 * 1024
 
 DOCUMENT_BYTES = 128 * MB  # a JSON file that is read whole, after decompression
 RESULTS_BYTES = 128 * MB  # results.json or baseline.json
+RESULTS_BY_LINE_BYTES = 512 * MB  # results.json as we write it, a case a line
 YAML_BYTES = 32 * MB
 TABLE_BYTES = 32 * MB
 LINE_BYTES = 32 * MB  # one line of a JSONL file

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from agenteval_action.cli import leave_to_the_system
 from agenteval_action.files.disk import shown
 from agenteval_action.model.results import EXIT_CODES, Results
 from agenteval_action.pipeline import write_reports
@@ -25,6 +26,7 @@ def results_file(name: str) -> Path:
 
 
 def report(results: Results, args: argparse.Namespace, environ: Mapping[str, str]) -> int:
+    leave_to_the_system(results)
     write_reports(results, args.out, args.template)
     sys.stdout.write(render_terminal(results, color=sys.stdout.isatty() and not environ.get("NO_COLOR")))
     print(plain(f"Reports are in {shown(args.out)}/"))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
 
+from agenteval_action.cli import leave_to_the_system
 from agenteval_action.cli.common import add_report_arguments, report
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.pipeline import Reference, RunOptions, clear_reports, evaluate
@@ -43,4 +44,5 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         sample=args.sample,
         commit=environ.get("GITHUB_SHA"),
     )
+    leave_to_the_system(suite, reference)
     return report(evaluate(suite, options, reference, environ), args, environ)

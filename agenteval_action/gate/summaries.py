@@ -2,26 +2,33 @@
 
 import math
 from collections import Counter
+from typing import NamedTuple
 
 from agenteval_action.model.baseline import Totals
 from agenteval_action.model.figures import mean, passes, scored, under
 from agenteval_action.model.results import CaseResult, MetricSummary, Results
 
 
+class _Round(NamedTuple):
+    trials: list[float]
+    floor: float
+    before: float | None
+    cases: int
+
+
 def summarise_metrics(results: Results) -> None:
+    # Most scores of a large suite are alike, so each kind is weighed once.
+    kinds = Counter(
+        (name, tuple(m.trials[: case.first_round]), m.floor, mean(m.baseline) if m.baseline else None)
+        for case in results.cases
+        for name, m in case.metrics.items()
+    )
+    rounds: dict[str, list[_Round]] = {name: [] for name in results.metrics}
+    for (name, first_round, floor, before), cases in kinds.items():
+        if name in rounds and (trials := scored(first_round)):
+            rounds[name].append(_Round(trials, floor, before, cases))
     for name, summary in results.metrics.items():
-        rounds = [
-            (trials, metric)
-            for case in results.cases
-            if (metric := case.metrics.get(name)) and (trials := scored(metric.trials[: case.first_round]))
-        ]
-        means = [mean(trials) for trials, _ in rounds]
-        changes = [now - mean(m.baseline) for now, (_, m) in zip(means, rounds, strict=True) if m.baseline]
-        summary.cases, summary.p_value = len(rounds), None
-        summary.mean = mean(means) if means else None
-        summary.change = mean(changes) if changes else None
-        summary.passed = sum(not under(now, metric.floor) for now, (_, metric) in zip(means, rounds, strict=True))
-        _add_pass_k(summary, [(passes(trials, metric.floor), len(trials)) for trials, metric in rounds])
+        _summarise(summary, rounds[name])
 
 
 def count_cases(results: Results) -> dict[str, int]:
@@ -50,9 +57,17 @@ def add_up(cases: list[CaseResult]) -> Totals:
     return totals
 
 
-def _add_pass_k(summary: MetricSummary, counts: list[tuple[int, int]]) -> None:
-    """The unbiased estimate of Yao et al. (2024), at the largest k for which every case has trials."""
-    k = summary.k = min((trials for _, trials in counts), default=1)
-    summary.pass_k = (
-        mean([math.comb(passed, k) / math.comb(trials, k) for passed, trials in counts]) if counts else None
+def _summarise(summary: MetricSummary, rounds: list[_Round]) -> None:
+    summary.cases, summary.p_value = sum(r.cases for r in rounds), None
+    summary.mean = _weighted([(mean(r.trials), r.cases) for r in rounds])
+    summary.change = _weighted([(mean(r.trials) - r.before, r.cases) for r in rounds if r.before is not None])
+    summary.passed = sum(r.cases for r in rounds if not under(mean(r.trials), r.floor))
+    # The unbiased estimate of Yao et al. (2024), at the largest k for which every case has trials.
+    k = summary.k = min((len(r.trials) for r in rounds), default=1)
+    summary.pass_k = _weighted(
+        [(math.comb(passes(r.trials, r.floor), k) / math.comb(len(r.trials), k), r.cases) for r in rounds]
     )
+
+
+def _weighted(values: list[tuple[float, int]]) -> float | None:
+    return math.fsum(value * cases for value, cases in values) / sum(cases for _, cases in values) if values else None

@@ -21,12 +21,13 @@ class Mismatch(NamedTuple):
 def matches(expected: Any, actual: Any, exact: bool = False) -> bool:
     kind = type(expected)
     if kind is dict:
-        if name := matcher_name(expected):
+        if len(expected) == 1 and (name := matcher_name(expected)):
             return MATCHERS[name].test(expected[name], actual, exact)
         if not isinstance(actual, dict) or (exact and not actual.keys() <= expected.keys()):
             return False
-        for key, value in expected.items():  # noqa: SIM110 (a loop is twice as fast as all() here)
-            if not matches(value, actual.get(key, MISSING), exact):
+        for key, value in expected.items():
+            found = actual.get(key, MISSING)
+            if not (value == found if type(value) is str else matches(value, found, exact)):
                 return False
         return True
     if kind is list or kind is tuple:

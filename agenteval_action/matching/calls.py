@@ -44,6 +44,8 @@ def pair_calls(expected: Sequence[ExpectedCall], calls: Sequence[ToolCall], *, w
     The best assignment has the most pairs, then the most arguments right, then the most calls wholly right.
     `whole_first` swaps the last two.
     """
+    if len(calls) == len(expected) and all(map(_is_as_foreseen, expected, calls)):  # no assignment can do better
+        return [Pair(wanted, call, len(wanted.arguments)) for wanted, call in zip(expected, calls, strict=True)]
     calls_by_tool: dict[str, list[ToolCall]] = {}
     for call in calls:
         calls_by_tool.setdefault(call.name, []).append(call)
@@ -53,7 +55,7 @@ def pair_calls(expected: Sequence[ExpectedCall], calls: Sequence[ToolCall], *, w
         pairs_by_tool.setdefault(pair.expected.name, []).append(pair)
     for tool, rivals in pairs_by_tool.items():
         candidates = calls_by_tool.get(tool, [])
-        if len(rivals) == len(candidates) == 1 and _is_whole_match(rivals[0].expected, candidates[0]):
+        if len(rivals) == len(candidates) == 1 and _is_as_foreseen(rivals[0].expected, candidates[0]):
             rivals[0].call, rivals[0].met = candidates[0], len(rivals[0].expected.arguments)
         elif candidates:
             _assign(rivals, candidates, whole_first)
@@ -65,8 +67,8 @@ def unpaired(calls: Sequence[ToolCall], pairs: Sequence[Pair]) -> list[ToolCall]
     return [call for call in calls if id(call) not in paired]
 
 
-def _is_whole_match(expected: ExpectedCall, call: ToolCall) -> bool:
-    return can_pair(expected, call) and matches(expected.arguments, call.arguments)
+def _is_as_foreseen(expected: ExpectedCall, call: ToolCall) -> bool:
+    return call.name == expected.name and call.failed == expected.fails and matches(expected.arguments, call.arguments)
 
 
 def _assign(pairs: list[Pair], calls: list[ToolCall], whole_first: bool) -> None:

@@ -44,6 +44,7 @@ class Metric:
     score: Callable[[Subject], Score] | None = None  # None: a judge gives the score
     listed_only: bool = False  # it runs only where the suite's `metrics` names it
     sees_partial_runs: bool = False
+    plain_details: bool = False  # with no point lost, they hold only counts and names of tools, and need no masking
     rule: int = 1  # raise it when the same run would get another score, so that old scores are not compared
 
 

@@ -101,4 +101,4 @@ def _check_schema(call: ToolCall, schema: dict[str, Any], checks: _Checks) -> No
         checks.reasons.append(Reason(f"`{call.name}` broke its schema", f"`{call.name}` {place}: {fault}."))
 
 
-METRIC = Metric("code_tool_arguments", 100, _basis, _score, sees_partial_runs=True)
+METRIC = Metric("code_tool_arguments", 100, _basis, _score, sees_partial_runs=True, plain_details=True)

@@ -62,4 +62,4 @@ def _score(subject: Subject) -> Score:
     return Score(0.0 if offending else 100 * made / total if total else 100.0, details, reasons)
 
 
-METRIC = Metric("code_tool_selection", 100, _basis, _score, sees_partial_runs=True)
+METRIC = Metric("code_tool_selection", 100, _basis, _score, sees_partial_runs=True, plain_details=True)

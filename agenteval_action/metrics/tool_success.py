@@ -40,4 +40,4 @@ def _score(subject: Subject) -> Score:
     return Score(share(len(calls) - len(failed), len(calls)), details, reasons)
 
 
-METRIC = Metric("code_tool_success", 100, _basis, _score, sees_partial_runs=True)
+METRIC = Metric("code_tool_success", 100, _basis, _score, sees_partial_runs=True, plain_details=True)

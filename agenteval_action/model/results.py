@@ -77,7 +77,6 @@ class Evidence:
 class CaseResult:
     id: str
     status: Status = "new"
-    metrics: dict[str, MetricResult] = field(default_factory=dict)
     file: str = ""
     line: int | None = None
     tags: list[str] | None = None
@@ -94,6 +93,7 @@ class CaseResult:
     cost_usd: float | None = None
     tokens: float | None = None
     evidence: Evidence | None = None
+    metrics: dict[str, MetricResult] = field(default_factory=dict)  # last, so that `dump_results` can add to them
 
 
 @dataclass(slots=True)

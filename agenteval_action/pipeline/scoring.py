@@ -41,21 +41,18 @@ class Scorer:
 
     def expect(self, cases: Iterable[Case]) -> None:
         settings, toolset = self._suite.settings, self._suite.toolset
-        margins = {metric.name: max_drop_of(metric, settings) for metric in self._metrics}
+        limits = [(m, floor_of(m, None, settings), max_drop_of(m, settings)) for m in self._metrics]
         for case in cases:
             waiver = "no reason given" if case.known_failure is True else case.known_failure or None
-            result = CaseResult(case.id, file=case.location.file, line=case.location.line, tags=case.tags)
-            result.known_failure = waiver
+            result = CaseResult(case.id, "new", *case.location, case.tags, waiver)
             tally = self.tallies[case.id] = Tally(case, result, [], {} if self._judging else None)
             asked = (case.input, case.turns, case.script if self._results.section == "script" else None)
-            for metric in self._metrics:
+            for metric, floor, margin in limits:
                 if (basis := metric.basis(case, toolset)) is None:
                     continue
-                entry = result.metrics[metric.name] = MetricResult(
-                    floor=floor_of(metric, case, settings),
-                    max_drop=margins[metric.name],
-                    fingerprint=digest(metric.rule, asked, basis),
-                )
+                entry = result.metrics[metric.name] = MetricResult()
+                entry.floor = floor if case.floor is None else floor_of(metric, case, settings)
+                entry.max_drop, entry.fingerprint = margin, digest(metric.rule, asked, basis)
                 if metric.score is None:
                     if tally.fingerprints is None:
                         entry.status = "not_run"
@@ -85,8 +82,9 @@ class Scorer:
     def fold(self) -> None:
         if self._judging:
             self._judging.collect(wait=not self._results.interrupted)
+        plain_names = all(name == masked for name, masked in self._tool_names.items())
         for tally in self._changed.values():
-            tally.fold(self._masker)
+            tally.fold(self._masker, plain_names)
         self._changed = {}
         self._results.provenance.models = sorted(self._masker.excerpt(model, 100) for model in self._models)[:10]
 

@@ -48,8 +48,11 @@ class Tally:
         numbers = [trial.order[1] for trial in self.trials if trial.order[1] != math.inf]
         return len(set(numbers)) < len(numbers)
 
-    def fold(self, masker: Masker) -> None:
-        """Bring the result up to date with the trials, leaving the baseline's part of it alone."""
+    def fold(self, masker: Masker, plain_names: bool = False) -> None:
+        """Bring the result up to date with the trials, leaving the baseline's part of it alone.
+
+        `plain_names` says that no tool's name needs masking.
+        """
         result, trials = self.result, self.trials
         if not trials:
             return
@@ -74,7 +77,7 @@ class Tally:
                 result.breaches = _fit_to_show(trial.breaches, masker)
         for metric in self.metrics:
             scores = [trial.scores.get(metric.name, _UNSCORED) for trial in trials]
-            _fold_scores(result.metrics[metric.name], scores, masker)
+            _fold_scores(result.metrics[metric.name], scores, masker, plain_names and metric.plain_details)
             if self.fingerprints and metric.name in self.fingerprints:
                 scorers = sorted({score.scorer for score in scores if score.value is not None} - {""})
                 result.metrics[metric.name].fingerprint = digest(self.fingerprints[metric.name], scorers)
@@ -83,7 +86,7 @@ class Tally:
 _UNSCORED = Score()
 
 
-def _fold_scores(result: MetricResult, scores: list[Score], masker: Masker) -> None:
+def _fold_scores(result: MetricResult, scores: list[Score], masker: Masker, plain_details: bool) -> None:
     worst = scores[0]
     if len(scores) == 1:
         result.score, result.trials, error = worst.value, [worst.value], worst.error
@@ -94,7 +97,8 @@ def _fold_scores(result: MetricResult, scores: list[Score], masker: Masker) -> N
         worst = scores[result.trials.index(min(values))] if values else worst
         error = next((score.error for score in scores if score.error), None)
     result.error = error and masker.sentence(error)
-    result.details = masker.data(worst.details) if masker.would_change(worst.details) else worst.details
+    as_they_are = (plain_details and not worst.reasons) or not masker.would_change(worst.details)
+    result.details = worst.details if as_they_are else masker.data(worst.details)
     if worst.reasons:
         result.reasons = _fit_to_show(worst.reasons, masker)
 

@@ -103,13 +103,16 @@ def reproduce_commands(results: Results, case: CaseResult | None) -> list[str]:
     return [shlex.join(words) for words in (results.baseline.fetch, command) if words]
 
 
+def is_acceptable(case: CaseResult) -> bool:
+    return case.status in ("regressed", "failing") and not case.breaches
+
+
 def accept_command(results: Results, worst: CaseResult | None) -> str | None:
     """For the worst case or, where only the suite as a whole declined, for all."""
-    declined = [violation.metric or "" for violation in results.violations if violation.kind == "suite"]
-    if worst and worst.status in ("regressed", "failing") and not worst.breaches:
+    if worst and is_acceptable(worst):
         subject = [worst.id]
-    elif declined and results.section != "sample":
-        subject = ["*", *(word for name in declined for word in ("--metric", name))]
+    elif results.section != "sample" and (declined := [v.metric for v in results.violations if v.kind == "suite"]):
+        subject = ["*", *(word for name in declined for word in ("--metric", name or ""))]
     else:
         return None
     reason = ["--reason", "why this is intended"]

@@ -67,7 +67,6 @@ class CaseViews:
         return case.id, case.status, positions, case.tools, case.baseline_tools, case.tags, place, trials, more
 
     def _findings(self, case: CaseResult) -> dict[str, Any]:
-        acceptable = case.status in ("regressed", "failing") and not case.breaches
         return {
             "known": is_known_failure(case),
             "breach": bool(case.breaches),
@@ -75,7 +74,7 @@ class CaseViews:
             "rulings": self._rulings.get(case.id, []),
             "url": self._links.to_line(case.file, case.line),
             "reproduce": findings.reproduce_commands(self._results, case),
-            "accept": findings.accept_command(self._results, case) if acceptable else None,
+            "accept": findings.accept_command(self._results, case) if findings.is_acceptable(case) else None,
             "diff": findings.tool_diff(case) if case.evidence else None,
             "mismatches": _mismatches(case) if case.evidence else [],
         }

@@ -1,11 +1,14 @@
 """The PR comment and the job summary."""
 
+import sys
 import traceback
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
@@ -18,6 +21,7 @@ from agenteval_action.model.results import Results
 from agenteval_action.reports import text
 from agenteval_action.reports.links import Links
 from agenteval_action.reports.summary_view import summary_view
+from agenteval_action.version import __version__
 
 BUILT_IN = "summary.md.j2"
 COMMENT_LIMIT = 65_000  # GitHub takes 65,536 characters, and the action adds its marker
@@ -65,6 +69,16 @@ def _link(label: Any, url: str | None) -> Markup:
     return Markup(f"[{_as_text(label)}]({url})") if url else _as_text(label)
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Kept beside the built-in template if that is allowed, as Python keeps a module's bytecode."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            if not sys.dont_write_bytecode:
+                Path(self.directory).mkdir(exist_ok=True)
+                super().dump_bytecode(bucket)
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = ImmutableSandboxedEnvironment(
@@ -75,6 +89,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         optimized=False,
+        bytecode_cache=_CompiledTemplates(str(TEMPLATES / "__pycache__"), f"%s.{__version__}.{jinja2.__version__}"),
     )
     environment.filters |= {
         "code": lambda value: Markup(text.code(str(value))),

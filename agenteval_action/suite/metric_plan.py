@@ -45,8 +45,8 @@ def unused_settings(suite: Suite, metrics: list[Metric]) -> Iterator[str]:
             yield f"No metric checks `{key}`. List `{readers[0]}` under `metrics` to have it checked."
 
 
-def floor_of(metric: Metric, case: Case, settings: Settings) -> float:
-    return _pick(case.floor, metric.name, _pick(settings.gate.floor, metric.name, metric.floor))
+def floor_of(metric: Metric, case: Case | None, settings: Settings) -> float:
+    return _pick(case.floor if case else None, metric.name, _pick(settings.gate.floor, metric.name, metric.floor))
 
 
 def max_drop_of(metric: Metric, settings: Settings) -> float:

@@ -76,3 +76,16 @@ def test_any_damage_gives_a_verdict_or_exit_2(project, name, random, seed):
         assert project.cli("merge", name).code in (0, 1, 2, 3)
     else:
         assert project.cli("run", FIXTURES / "agenteval.yml", "--baseline", name).code in (0, 1, 2)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_large_results_are_read_a_case_at_a_time(project, monkeypatch, newline):
+    suite = {"cases": [{"id": name, "expect": {"tools": ["x"]}} for name in "abc"]}
+    text = project.run(suite=suite, runs=[run_of("a", "x"), run_of("b")]).text("results.json").replace("\n", newline)
+    path = project.write("large.json", text)
+    whole = load_results(path)
+    monkeypatch.setattr("agenteval_action.baseline.reading._READ_WHOLE_BYTES", 0)
+    monkeypatch.setattr("agenteval_action.limits.RESULTS_BYTES", len(text) - 1000)
+    assert load_results(path) == whole and len(whole.cases) == 3
+    project.write("large.json", text[: text.index('{"id":"c"')])
+    assert "cut off" in project.cli("merge", path).stderr
