@@ -12,7 +12,7 @@ TRACE_KEYS = ("traceId", "traceID", "trace_id", "context.trace_id")
 # From the outside in: OTLP, Tempo, Jaeger and plain wrappers.
 LIST_KEYS = (
     "trace", "result", "traces", "data", "resourceSpans", "resource_spans", "batches", "scopeSpans", "scope_spans",
-    "instrumentationLibrarySpans", "spans",
+    "instrumentationLibrarySpans", "spans", "resourceLogs", "scopeLogs",
 )  # fmt: skip
 # The Collector writes every signal to one file.
 _EXPORT_KEYS = frozenset({"resourceSpans", "resource_spans", "resourceMetrics", "resourceLogs"})

@@ -1,7 +1,7 @@
 """What a span is and what it records, in the OpenTelemetry GenAI and OpenInference conventions.
 
 The tables also hold the older and neighbouring names that instrumentations still emit: OpenLLMetry, Google ADK,
-Pydantic AI, Strands and the Vercel AI SDK.
+Pydantic AI, Strands, any-agent and the Vercel AI SDK.
 """
 
 import ast
@@ -26,13 +26,14 @@ _KINDS: dict[str, Kind] = {
 _TOOL_NAME = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
 _CALL_ID = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "tool.call_id", "ai.toolCall.id")
 _ARGUMENTS = (
-    "gen_ai.tool.call.arguments", "gen_ai.tool.arguments", "gen_ai.tool.input", "gcp.vertex.agent.tool_call_args",
-    "tool_arguments", "ai.toolCall.args", "ai.toolCall.input", "tool_call.function.arguments", "input.value",
-    "traceloop.entity.input",
+    "gen_ai.tool.call.arguments", "gen_ai.tool.arguments", "gen_ai.tool.input", "gen_ai.tool.args",
+    "gcp.vertex.agent.tool_call_args", "tool_arguments", "ai.toolCall.args", "ai.toolCall.input",
+    "tool_call.function.arguments", "input.value", "traceloop.entity.input",
 )  # fmt: skip
 _RESULT = (
     "gen_ai.tool.call.result", "gen_ai.tool.result", "gen_ai.tool.output", "gcp.vertex.agent.tool_response",
     "tool_response", "ai.toolCall.result", "ai.toolCall.output", "output.value", "traceloop.entity.output",
+    "gen_ai.output",
 )  # fmt: skip
 _INPUT_TOKENS = (
     "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens",
@@ -43,8 +44,15 @@ _OUTPUT_TOKENS = (
     "ai.usage.outputTokens", "ai.usage.completionTokens", "gen_ai.response.completion_tokens",
     "gen_ai.aggregated_usage.output_tokens",
 )  # fmt: skip
+_CACHED_TOKENS = frozenset({
+    "llm.token_count.prompt_details.cache_read", "llm.token_count.prompt_details.cache_write",
+    "gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_creation.input_tokens",
+    "gen_ai.usage.cache_write.input_tokens", "gen_ai.usage.cache_read_input_tokens",
+    "gen_ai.usage.cache_creation_input_tokens", "gen_ai.usage.cache_write_input_tokens",
+})  # fmt: skip
 MODEL = ("gen_ai.response.model", "llm.model_name", "gen_ai.request.model", "ai.model.id")
-COST = ("llm.cost.total", "gen_ai.usage.cost", "operation.cost")
+_COST = ("llm.cost.total", "gen_ai.usage.cost", "operation.cost")
+_COST_PARTS = frozenset({"gen_ai.usage.input_cost", "gen_ai.usage.output_cost"})
 FINISH_REASON = ("gen_ai.response.finish_reasons", "llm.finish_reason", "gen_ai.completion.0.finish_reason")
 
 
@@ -67,7 +75,19 @@ def kind_of(span: Span) -> Kind | None:
 
 def tokens_in(span: Span) -> Tokens | None:
     sent, made = first(span.attributes, *_INPUT_TOKENS), first(span.attributes, *_OUTPUT_TOKENS)
-    return Tokens(int(amount(sent) or 0), int(amount(made) or 0)) if sent or made else None
+    if not sent and not made:
+        return None
+    sent = amount(sent) or 0
+    # The conventions include cached tokens in the input, but some instrumentations pass on a provider's count without.
+    # A span may give one count under two names.
+    cached = sum({amount(span.attributes[key]) or 0 for key in _CACHED_TOKENS.intersection(span.attributes)})
+    return Tokens(int(sent + cached if cached > sent else sent), int(amount(made) or 0))
+
+
+def cost_in(span: Span) -> float | None:
+    if parts := _COST_PARTS.intersection(span.attributes):
+        return sum(amount(span.attributes[key]) or 0 for key in parts)
+    return amount(first(span.attributes, *_COST))
 
 
 def execution_in(span: Span) -> tuple[Any, ToolCall, Any]:
@@ -83,7 +103,7 @@ def execution_in(span: Span) -> tuple[Any, ToolCall, Any]:
         result = result_of(parsed(events.get("gen_ai.choice", {}).get("message")))
     if sent == "{}" and attributes.get("gcp.vertex.agent.tool_response") == "{}":  # ADK, with content capture off
         sent = result = None
-    call = ToolCall(name, _arguments(sent), result, span.success, span.error, (span.end - span.start) / 1e6)
+    call = ToolCall(name, _arguments(sent, span), result, span.success, span.error, (span.end - span.start) / 1e6)
     if first(attributes, "gen_ai.tool.status", "tool.status") == "error":
         call.success = False
     return (
@@ -93,7 +113,7 @@ def execution_in(span: Span) -> tuple[Any, ToolCall, Any]:
     )
 
 
-def _arguments(sent: Any) -> dict[str, Any] | None:
+def _arguments(sent: Any, span: Span) -> dict[str, Any] | None:
     """A bare value was recorded without its argument's name, so it cannot be checked."""
     arguments = {} if sent == "" else parsed(sent)
     if isinstance(arguments, str) and arguments.startswith("{'"):
@@ -102,10 +122,15 @@ def _arguments(sent: Any) -> dict[str, Any] | None:
         return None
     # Decorators record the Python call that they wrap.
     if "input_str" in arguments and "kwargs" in arguments:
-        return _arguments(arguments.get("inputs") or arguments["input_str"])
+        return _arguments(arguments.get("inputs") or arguments["input_str"], span)
     if isinstance(arguments.get("args"), list) and isinstance(arguments.get("kwargs"), dict):
-        return None if arguments["args"] else arguments["kwargs"]
+        return _by_name(arguments["args"], arguments["kwargs"], parsed(span.attributes.get("tool.parameters")))
     return arguments
+
+
+def _by_name(positional: list[Any], named: dict[str, Any], parameters: Any) -> dict[str, Any] | None:
+    names = parameters.get("properties", parameters) if isinstance(parameters, dict) else ()
+    return dict(zip(names, positional, strict=False)) | named if len(positional) <= len(names) else None
 
 
 def _python_literal(text: str) -> Any:

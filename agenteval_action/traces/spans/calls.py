@@ -110,6 +110,11 @@ def _take_latest(execution: SeenCall, candidates: list[SeenCall]) -> None:
 
 def take_results(asked: list[SeenCall], history: list[tuple[Any, ToolCall]]) -> None:
     """A later prompt shows what came of each call, which is all there is when tools have no spans."""
+    # Some instrumentations give a call one id and its result another. Then only the order joins them.
+    if strays := [told for _, told in history if not told.name]:
+        unanswered = [told for _, told in history if told.name and told.result is None]
+        for told, stray in zip(unanswered, strays, strict=True) if len(unanswered) == len(strays) else ():
+            _fill(told, stray)
     for request in asked:
         for call_id, told in reversed(history):
             same = call_id == request.id if call_id and request.id else _is_same_request(told, request.call)

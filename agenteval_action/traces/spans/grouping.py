@@ -1,24 +1,27 @@
 """Gathers the spans of each trace from all over a file, holding only the traces that are not yet whole."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from agenteval_action.errors import AgentEvalError, Location, UnreadableTrace
-from agenteval_action.files.disk import kind_of, shown
-from agenteval_action.files.json_text import LINE_KINDS, read_records
+from agenteval_action.files.disk import kind_of, read_lines, shown
+from agenteval_action.files.json_text import LINE_KINDS
 from agenteval_action.model.run import Run
 from agenteval_action.traces.fields import Fields
-from agenteval_action.traces.spans import NO_AGENT_SPANS, holds_spans
-from agenteval_action.traces.spans.containers import Span, spans_in, trace_ids_in
+from agenteval_action.traces.spans import NO_AGENT_SPANS
+from agenteval_action.traces.spans.containers import LogEvent, Span, spans_in
 from agenteval_action.traces.spans.timeline import read_trace
 from agenteval_action.traces.unknown import DAMAGE, damaged
+
+_TRACE_ID = rb'trace(?:Id|ID|_id)"\s*:\s*"?([^",}\s]*)'
 
 
 class Traces:
     def __init__(self, path: Path, fields: Fields) -> None:
         self._path, self._fields = path, fields
-        self._open: dict[str, tuple[Location, list[Span]]] = {}
+        self._open: dict[str, tuple[Location, list[Span | LogEvent]]] = {}
         self._found = False
         # No span says that its trace is complete, since a child may outlive the root. A first pass finds out.
         self._last_lines = _last_lines(path) if kind_of(path) in LINE_KINDS else {}
@@ -58,11 +61,9 @@ class Traces:
 
 
 def _last_lines(path: Path) -> dict[str, int | None]:
+    """Searched, not parsed. A trace whose id is missed, or is quoted further on, just stays open to the end."""
     lines: dict[str, int | None] = {}
-    for record, location, _ in read_records(path):
-        try:
-            if holds_spans(record):
-                lines.update(dict.fromkeys(trace_ids_in(record), location.line))
-        except DAMAGE as error:
-            raise damaged(error).at(location) from None
+    for line, location in read_lines(path):
+        for trace_id in set(re.findall(_TRACE_ID, line)):
+            lines[trace_id.decode(errors="replace")] = location.line
     return lines

@@ -9,7 +9,8 @@ from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt
 from agenteval_action.traces.formats import openai_chat
 from agenteval_action.traces.formats.recognition import ROLES, is_trace
-from agenteval_action.traces.spans.containers import Attributes, Span
+from agenteval_action.traces.spans.containers import Span
+from agenteval_action.traces.spans.encodings import Attributes
 from agenteval_action.traces.unknown import DAMAGE, refuse_calls
 from agenteval_action.traces.values import as_text, first, parsed
 
@@ -19,6 +20,7 @@ _INDEXED_INPUT = ("llm.input_messages.", "gen_ai.prompt.")
 _INDEXED_OUTPUT = ("llm.output_messages.", "gen_ai.completion.")
 _CALL_FIELD = r"(?:tool_calls\.(\d+)|function_call)[._](?:.*\.)?(id|name|arguments)(?:_json)?"
 _PART_FIELD = r"contents\.(\d+)\.message_content\.(text|type)"
+_FAILURE_FLAG = re.compile(r'"(?:is_error": ?true|status": ?"error")')
 _Field = str | tuple[str, int, str]
 _QUESTION_KEYS = ("input", "question", "query", "task", "prompt", "new_message")
 
@@ -27,7 +29,7 @@ def input_of(span: Span) -> Excerpt:
     """Prompts are long, and exporters cut them off. Calls come from outputs, so what cannot be read is let go."""
     excerpt = Excerpt()
     try:
-        if recorded := _recorded(span, _INPUT):
+        if recorded := _recorded(span, _INPUT) or _request_with_failure(span):
             formats.read(excerpt, recorded)
         else:
             for message in _indexed(span, _INDEXED_INPUT, "user") or _from_events(span, replies=False):
@@ -48,6 +50,8 @@ def output_of(span: Span) -> Excerpt:
         text, calls = attributes.get("ai.response.text"), parsed(attributes.get("ai.response.toolCalls"))
         if text or calls:
             recorded = {"role": "assistant", "content": text, "tool_calls": calls}
+        elif "gen_ai.output" in attributes:
+            recorded = _any_agent_reply(attributes["gen_ai.output"])
         elif attributes.get("openinference.span.kind") == "LLM":
             recorded = reply if is_trace(reply := parsed(attributes.get("output.value"))) else None
     if isinstance(recorded, str):
@@ -89,6 +93,22 @@ def _recorded(span: Span, keys: tuple[str, ...]) -> Any:
         if value := first(details, *keys):
             return parsed(value)
     return None
+
+
+def _request_with_failure(span: Span) -> Any:
+    """OpenInference's messages drop a result's failure flag, which is still in the request as it was sent."""
+    sent = span.attributes.get("input.value")
+    if isinstance(sent, str) and _FAILURE_FLAG.search(sent) and is_trace(request := parsed(sent)):
+        return request
+    return None
+
+
+def _any_agent_reply(output: Any) -> Attributes:
+    listed = parsed(output)
+    if isinstance(listed, list) and listed and all(isinstance(call, dict) and "tool.name" in call for call in listed):
+        calls = [{"name": call["tool.name"], "arguments": call.get("tool.args")} for call in listed]
+        return {"role": "assistant", "tool_calls": calls}
+    return {"role": "assistant", "content": as_text(output)}
 
 
 def _indexed(span: Span, prefixes: tuple[str, ...], role: str) -> list[Attributes]:
@@ -155,6 +175,11 @@ def _from_events(span: Span, *, replies: bool) -> list[Attributes]:
     for name, details in events:
         if name == "gen_ai.choice" if replies else re.fullmatch(r"gen_ai\.\w+\.message", str(name)):
             body = parsed(details.get("gen_ai.event.content")) or details
+            if not isinstance(body, dict) or body.get("content") == "<elided>":  # ADK, with content capture off
+                continue
+            if isinstance(gemini := body.get("content"), dict) and "parts" in gemini:
+                messages.append({"role": gemini.get("role") or "model", "parts": gemini["parts"]})
+                continue
             message = parsed(body.get("message")) if replies else body
             message = message if isinstance(message, dict) else {"content": body.get("message")}
             role = "assistant" if replies else name.split(".")[1]

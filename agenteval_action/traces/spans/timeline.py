@@ -8,17 +8,18 @@ from agenteval_action.traces.fields import Fields, mapped
 from agenteval_action.traces.native import OWN_KEYS, apply_own_keys
 from agenteval_action.traces.spans import attributes, calls, messages
 from agenteval_action.traces.spans.calls import SeenCall
-from agenteval_action.traces.spans.containers import Attributes, Span
+from agenteval_action.traces.spans.containers import LogEvent, Span
+from agenteval_action.traces.spans.encodings import Attributes
 from agenteval_action.traces.spans.foreign import refuse_foreign_calls
 from agenteval_action.traces.spans.tree import Kinds, innermost, linked, within_tools
-from agenteval_action.traces.values import amount, as_text, first, total_tokens
+from agenteval_action.traces.values import as_text, first, total_tokens
 
 _DEFAULT_FIELDS = {"case": "agenteval.case", "trial": "agenteval.trial"}
 _REMEMBERED = 100  # calls that still lack a result, which each later prompt is searched for
 NO_CONTENT = "the trace has no tool call and no message: turn on the capture of content in the instrumentation"
 
 
-def read_trace(unordered: list[Span], location: Location, fields: Fields) -> Run | None:
+def read_trace(unordered: list[Span | LogEvent], location: Location, fields: Fields) -> Run | None:
     """None for a trace that no agent took part in."""
     spans = linked(unordered)
     kinds = {span: attributes.kind_of(span) for span in spans}
@@ -31,6 +32,8 @@ def read_trace(unordered: list[Span], location: Location, fields: Fields) -> Run
     if last.success is False and kinds[last] != "tool":
         run.error = last.error or f"the span `{last.name}` failed"
     _add_own_keys(run, spans, location, fields)
+    if stated := spans[0].inherited.get("final_output"):  # beside the list of spans
+        run.output = as_text(stated)
     if not run.output and not run.tool_calls:
         run.error = run.error or NO_CONTENT
     run.location = location
@@ -118,7 +121,8 @@ class _Timeline:
         question = question or (self._heard[0] if self._heard else None)
         run.input = question or (messages.input_of(outermost[0]).finish().input if outermost else None)
         texts = [reply.run.conversation[-1].text if reply.run.conversation else "" for reply in replies.values()]
-        if outermost and not (texts and texts[-1]):
+        # A smolagents model writes code, and answers through a tool.
+        if outermost and not (texts and texts[-1] and [call.name for call in run.tool_calls[-1:]] != ["final_answer"]):
             run.output = messages.answer_in(outermost[-1]) or run.output
         run.output = run.output or next(filter(None, reversed(texts)), "")
 
@@ -140,7 +144,7 @@ def _add_totals(run: Run, kinds: Kinds) -> None:
         if kinds[span] == "model" or not any(span.start <= model.start < span.end for model in models)
     ]
     run.tokens = total_tokens(map(usage.get, counted))
-    costs = {span: cost for span in speakers if (cost := amount(first(span.attributes, *attributes.COST))) is not None}
+    costs = {span: cost for span in speakers if (cost := attributes.cost_in(span)) is not None}
     run.cost_usd = sum(costs[span] for span in innermost(costs, kinds)) if costs else None
     run.model = next(filter(None, (as_text(first(s.attributes, *attributes.MODEL)) for s in counted + speakers)), None)
     timed = [span for span in kinds if span.end]

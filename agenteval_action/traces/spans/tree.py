@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from agenteval_action.errors import LimitExceeded
 from agenteval_action.traces.spans.attributes import Kind, tokens_in
-from agenteval_action.traces.spans.containers import Span
+from agenteval_action.traces.spans.containers import LogEvent, Span
 from agenteval_action.traces.values import first
 
 Kinds = dict[Span, Kind | None]
@@ -12,9 +12,13 @@ Kinds = dict[Span, Kind | None]
 _DEEPEST = 200
 
 
-def linked(spans: list[Span]) -> list[Span]:
+def linked(exported: list[Span | LogEvent]) -> list[Span]:
     """The spans in start order, each once and linked to its parent. An exporter that retries sends some twice."""
+    spans = [span for span in exported if isinstance(span, Span)]
     by_id = {span.id: span for span in spans}
+    for log in exported:
+        if isinstance(log, LogEvent) and log.span_id in by_id and log.event not in by_id[log.span_id].events:
+            by_id[log.span_id].events.append(log.event)
     if len(by_id) < len(spans):
         spans = list({(span.id, span.name, span.start): span for span in spans}.values())
     for span in spans:
