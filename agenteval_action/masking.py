@@ -2,9 +2,10 @@
 
 import json
 import re
+from binascii import b2a_base64
 from collections.abc import Iterable, Mapping
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from pydantic_core import to_json
 
@@ -48,11 +49,8 @@ _FIGURES = ("duration_ms", "tokens")  # ours, which must stay numbers
 
 class Masker:
     def __init__(self, secrets: Iterable[str] = (), user_patterns: Iterable[str] = ()) -> None:
-        long_enough = [secret.strip() for secret in secrets if len(secret.strip()) >= SHORTEST_SECRET]
-        spellings = {*long_enough, *(quote(secret, safe="", errors="replace") for secret in long_enough)}
-        for _ in range(3):  # JSON within JSON, quoted once more by a report
-            spellings |= {json.dumps(text, ensure_ascii=ascii)[1:-1] for text in spellings for ascii in (True, False)}
-        spellings |= {ticked(text)[1:-1] for text in spellings}
+        long_enough = {secret.strip() for secret in secrets if len(secret.strip()) >= SHORTEST_SECRET}
+        spellings = {spelling for secret in long_enough for spelling in _spellings(secret)}
         self.secrets = sorted(spellings, key=len, reverse=True)
         self._user_patterns = {pattern: _unanchored(pattern) for pattern in user_patterns}
 
@@ -127,6 +125,21 @@ def unescaped(text: str) -> str:
 def number_text(number: object) -> str:
     """`2.0` reads as `2`, which it equals."""
     return str(number).removesuffix(".0")
+
+
+def _spellings(secret: str) -> set[str]:
+    """How a secret looks in a URL, in a Python traceback, in JSON and in base64."""
+    data = secret.encode(errors="replace")
+    escaped = repr(f'{secret}"')[1:-2]  # beside a double quote, Python escapes single ones
+    spellings = {secret, repr(secret)[1:-1], escaped, quote(data), quote(data, safe=""), quote_plus(data)}
+    for _ in range(3):  # JSON within JSON, quoted once more by a report
+        spellings |= {json.dumps(text, ensure_ascii=ascii)[1:-1] for text in spellings for ascii in (True, False)}
+    spellings |= {ticked(text)[1:-1] for text in spellings}
+    # Base64 shifts with what comes first, such as the user in a Basic header. Edge characters mix with neighbours.
+    for before in range(3):
+        encoded = b2a_base64(bytes(before) + data).decode()
+        spellings.add(encoded[(before * 8 + 5) // 6 : (before + len(data)) * 8 // 6])
+    return spellings
 
 
 def _is_figure(value: Any) -> bool:

@@ -31,7 +31,7 @@ def find_files(pattern: str, root: Path, kinds: Iterable[str]) -> list[Path]:
     try:
         path = root / Path(pattern).expanduser()
         if path.is_dir():
-            found = [file for file in path.rglob("*") if kind_of(file) in kinds and not file.name.startswith(".")]
+            found = [file for file in path.rglob("*") if kind_of(file) in kinds and not _is_hidden(file, path)]
         elif path.exists():
             return [path]
         else:
@@ -43,6 +43,11 @@ def find_files(pattern: str, root: Path, kinds: Iterable[str]) -> list[Path]:
     if files:
         return files
     raise UnreadableFile(f"no file matches `{shown(path)}`", "Check the path. In a suite it starts at the suite file.")
+
+
+def _is_hidden(file: Path, folder: Path) -> bool:
+    """Editors keep copies in hidden files and folders, and a copy of a run would count as another trial."""
+    return any(part.startswith(".") for part in file.parts[len(folder.parts) :])
 
 
 def _open_at_once(path: str, flags: int) -> int:

@@ -14,6 +14,7 @@ from agenteval_action import patterns
 from agenteval_action.errors import InvalidValue
 from agenteval_action.files.validation import dotted
 from agenteval_action.matching.wording import as_json
+from agenteval_action.model.score import ticked
 
 
 def check_schema(schema: dict[str, Any]) -> None:
@@ -51,8 +52,10 @@ def schema_errors(schema: dict[str, Any], value: Any) -> list[tuple[str, str]]:
 def _explain(error: jsonschema.ValidationError) -> str:
     if error.validator in ("required", "additionalProperties"):
         return error.message
+    if error.validator is None:  # the schema is `false`
+        return f"the schema does not allow {ticked(as_json(error.instance))}"
     # The library's own message quotes values as Python does, which would get past the masking.
-    return f"expected `{error.validator}: {as_json(error.validator_value)}`, got `{as_json(error.instance)}`"
+    return f"expected `{error.validator}: {as_json(error.validator_value)}`, got {ticked(as_json(error.instance))}"
 
 
 def _dialect(schema: dict[str, Any]) -> Any:
@@ -76,11 +79,15 @@ def _with_timed_patterns(dialect: Any) -> Any:
             for key in matching(expression, instance):
                 yield from validator.descend(instance[key], schema, path=key, schema_path=expression)
 
-    def additional_properties(validator: Any, allowed: Any, instance: Any, schema: dict[str, Any]) -> Any:
-        if "patternProperties" in schema:
-            matched = {key: True for each in schema["patternProperties"] for key in matching(each, instance)}
-            schema = {"properties": matched | schema.get("properties", {})}
-        return dialect.VALIDATORS["additionalProperties"](validator, allowed, instance, schema)
+    def additional_properties(validator: Any, allowed: Any, instance: Any, schema: dict[str, Any]) -> Iterator[Any]:
+        matched = (key for each in schema.get("patternProperties", ()) for key in matching(each, instance))
+        known = {*schema.get("properties", ()), *matched}
+        extra = [key for key in instance if key not in known] if isinstance(instance, dict) else []
+        if allowed is not False:
+            for key in extra:
+                yield from validator.descend(instance[key], allowed, path=key)
+        elif extra:
+            yield jsonschema.ValidationError(f"the schema does not allow {ticked(', '.join(map(as_json, extra)))}")
 
     timed = {"pattern": pattern, "patternProperties": pattern_properties, "additionalProperties": additional_properties}
     return jsonschema.validators.extend(dialect, timed)  # type: ignore[no-untyped-call]

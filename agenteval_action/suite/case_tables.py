@@ -104,7 +104,8 @@ def _value(column: str, cell: str) -> Any:
         return _YES_OR_NO[cell.lower()]
     if column == "known_failure":
         return cell
-    if cell[0] + cell[-1] in ("[]", "{}"):
+    # A list of names that lacks a bracket must be an error: `[drop_table` would forbid nothing.
+    if cell[0] + cell[-1] in ("[]", "{}") or (column in _NAMES and cell[0] in "[{"):
         return parse_yaml(cell, "").value
     if column in _NAMES:
         return [name for part in re.split(r"[,;|\n]", cell) if (name := part.strip())]

@@ -7,6 +7,7 @@ import random
 
 import pytest
 
+from agenteval_action.files.yaml_text import read_yaml
 from tests.support import ROOT
 from tests.support.project import call, run_of
 
@@ -68,7 +69,7 @@ cases:
 TABLE = (
     'Cases\nid,input,tools,max_cost_usd,json,floor,order\na,"Go, café","[x, {name: y}]",0.5,yes,{code_output: 1},any\n'
 )
-DROP = {"case": "a", "metric": "code_output", "score": 0, "reason": "meant", "baseline": "none", "section": "live"}
+DROPS = read_yaml(ROOT / "tests/faults/format-1/agenteval.accepted.yml").value
 RUN = run_of("a", call("x", n=2, s="A1", x=[1]), "y", output='{"n": 2, "s": "A", "x": 1}', cost_usd=1, tokens=9)
 
 VALUES = [
@@ -135,8 +136,9 @@ TARGETS = {
     "json cases": ("cases/c.json", [CASE], ["run", "files.yml"]),
     "jsonl cases": ("cases/c.jsonl", CASE, ["run", "files.yml"]),
     "csv cases": ("cases/c.csv", TABLE, ["run", "files.yml"]),
+    "runs": ("runs.jsonl", RUN, ["run"]),
     "tool schemas": ("tools.json", [{"name": "x", "parameters": SCHEMA}], ["run"]),
-    "accepted drops": ("agenteval.accepted.yml", [DROP], ["run"]),
+    "accepted drops": ("agenteval.accepted.yml", DROPS, ["run"]),
     "baseline": ("b.json", stored("baseline.json"), ["run", STORED / "agenteval.yml", "--baseline", "b.json"]),
     "results as baseline": (
         "r.json",

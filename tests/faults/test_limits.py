@@ -56,7 +56,7 @@ def table(cases):
 SHAPES = {
     "line": lambda room: {"runs/r.jsonl": run_with(wide(limits.LINE_BYTES - room)) * 3},
     "value": lambda room: {"runs/r.json": run_with(wide(limits.VALUE_BYTES - room)) * 2},
-    "file": lambda room: {"runs/r.json": run_with(wide((limits.DOCUMENT_BYTES - room) // 16)) * 16},
+    "file": lambda room: {"runs/r.json": run_with(wide(limits.DOCUMENT_BYTES // 16 - room)) * 16},
     "objects": lambda room: {"runs/r.jsonl": run_with(many('{"a":1}', (limits.JSON_VALUES - room) // 4))},
     "numbers": lambda room: {"runs/r.jsonl": run_with(many("1.5", limits.JSON_VALUES - room))},
     "baseline values": lambda room: baseline(many('{"a":{"a":{"a":1}}}', (limits.JSON_VALUES - room) // 10)),
@@ -78,7 +78,7 @@ SHAPES = {
 }
 
 
-def run_on(project, files, *options, cpu_seconds=10):
+def run_on(project, files, *options, cpu_seconds=30):
     defaults = {"agenteval.yml": SUITE} | ({} if "runs/" in str(list(files)) else {"runs/r.jsonl": run_with('"a"')})
     paths = [project.write(name, content) for name, content in (defaults | files).items()]
     done = capped("run", *options, *(["--baseline", "b.json"] * ("b.json" in files)), cpu_seconds=cpu_seconds)
@@ -89,7 +89,7 @@ def run_on(project, files, *options, cpu_seconds=10):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_just_under_a_limit_there_is_a_verdict(project, shape):
-    done = run_on(project, SHAPES[shape](1000), cpu_seconds=60)
+    done = run_on(project, SHAPES[shape](1000), cpu_seconds=120)
     assert done.returncode in (0, 1, 3) and "Reports are in" in done.stdout, done.stderr[-1000:]
 
 

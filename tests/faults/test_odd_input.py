@@ -108,3 +108,9 @@ def test_pattern_properties_keep_their_meaning(project, answer, code):
 )
 def test_odd_schemas(project, schema, code):
     assert project.score({"json": schema}, output="9" * 400).code == code
+
+
+@pytest.mark.parametrize("schema", [{"additionalProperties": False}, {"properties": {"it's": False}}])
+def test_what_a_schema_rules_out_is_quoted_as_json(project, schema):
+    reasons = project.score({"json": schema}, output=json.dumps({"it's": "it's"})).reasons("code_format")
+    assert """the schema does not allow `"it's"`""" in reasons

@@ -1,8 +1,13 @@
 """Secrets planted wherever a live agent can put them, and across every edge at which a text is cut."""
 
+import json
 import sys
+from base64 import b64encode
+from urllib.parse import quote, urlencode
 
 import pytest
+
+from agenteval_action.masking import Masker
 
 # No piece of these occurs in an output by chance, so a cut secret is found too.
 KEY, TENANT = "Zq7vKx2mWj9pRt4nYb6cHd3f", "Vg5k/Qz8w+Jm=1xTs0&Np7Lr"
@@ -19,6 +24,8 @@ def answer(input):
     print(text(300_000 if kind == "flood" else 900), file=sys.stderr, flush=True)
     if kind == "raise":
         raise RuntimeError(text(5000))
+    if kind == "lookup":
+        return {}[text(900)]
     if kind in ("exit", "flood"):
         os._exit(1)
     if kind == "plain":
@@ -46,7 +53,7 @@ if __name__ == "__main__":
     reply = answer(json.load(sys.stdin)["input"])
     print(reply if isinstance(reply, str) else json.dumps(reply))
 """
-KINDS = ("calls", "messages", "plain", "error", "unreadable", "raise", "exit", "flood")
+KINDS = ("calls", "messages", "plain", "error", "unreadable", "raise", "lookup", "exit", "flood")
 CLOSED = {"type": "object", "properties": {"id": {"maxLength": 3}}, "additionalProperties": False}
 EXPECT = {
     "tools": [{"name": "find", "arguments": {"id": "A1"}}],
@@ -59,7 +66,6 @@ EXPECT = {
 
 COMMAND = {"command": [sys.executable, "agent.py", "${SHOP_TENANT}"]}
 FUNCTION = {"python": "agent:answer", "interpreter": sys.executable}
-ESCAPED_TWICE = pytest.mark.xfail(strict=True, reason="the masker knows only one JSON spelling of a secret")
 
 
 @pytest.mark.parametrize(
@@ -67,7 +73,7 @@ ESCAPED_TWICE = pytest.mark.xfail(strict=True, reason="the masker knows only one
     [
         (FUNCTION, TENANT, [0]),
         pytest.param(COMMAND, TENANT, [9, 18, 31], marks=pytest.mark.faults),
-        pytest.param(COMMAND, NEEDS_ESCAPES, [0, 18], marks=[pytest.mark.faults, ESCAPED_TWICE]),
+        pytest.param(COMMAND, NEEDS_ESCAPES, [0, 18], marks=pytest.mark.faults),
     ],
 )
 def test_a_planted_secret_reaches_no_output(project, agent, tenant, shifts):
@@ -96,3 +102,19 @@ def test_a_planted_secret_reaches_no_output(project, agent, tenant, shifts):
         if piece in text
     }
     assert not leaks, "\n".join(f"{name}: {text}" for name, text in leaks.items())
+
+
+@pytest.mark.parametrize("secret", [TENANT, NEEDS_ESCAPES, "Vg5k' Qz8w\\Jm1xTs0Np7Lr"])
+@pytest.mark.parametrize(
+    "spell",
+    [
+        quote,
+        lambda secret: urlencode({"key": secret}),
+        repr,
+        lambda secret: json.dumps(repr(f'say "{secret}"')),
+        *(lambda secret, user=user: b64encode(f"{user}:{secret}".encode()).decode() for user in ("", "a", "me")),
+    ],
+)
+def test_a_secret_is_masked_as_programs_spell_it(secret, spell):
+    masked = Masker([secret]).mask(spell(secret))
+    assert "***" in masked and len(masked) <= len(spell("")) + 8
