@@ -37,6 +37,14 @@ def to_plain(value: Any) -> Any:
     return str(value)
 
 
+def _strands_messages(metrics: Any) -> dict[str, Any]:
+    """A Strands result has only the last message. The others are in its metrics, which span the agent's whole life."""
+    latest = metrics.agent_invocations[-1]
+    cycles = metrics.traces[len(metrics.traces) - len(latest.cycles) :]
+    messages = [step.message for cycle in cycles for step in cycle.children if step.message]
+    return {"messages": messages, "usage": latest.usage}
+
+
 def _opened(value: Any) -> Any:
     """One level of an object as plain containers, or the object itself."""
 
@@ -55,6 +63,8 @@ def _opened(value: Any) -> Any:
         return value.value
     if has("interrupts", "values", "next"):  # LangGraph's state snapshot
         return value.values
+    if has("message", "metrics") and hasattr(value.metrics, "agent_invocations"):
+        return _strands_messages(value.metrics)
     if has("model_dump"):
         # A dump would cut each message down to the field's declared class, which has no calls.
         return dict(value) if has("messages") else value.model_dump()

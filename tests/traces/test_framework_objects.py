@@ -4,12 +4,13 @@ import enum
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from agenteval_action.model.run import Tokens
 from agenteval_action.traces import framework_objects, read_runs
-from tests.traces.samples import assert_is_the_story, read
+from tests.traces.samples import BEDROCK, assert_is_the_story, read
 
 SPAN_FILES = {"otlp", "collector", "console"}
 
@@ -59,6 +60,17 @@ def test_a_users_own_objects_become_json():
     run = read(framework_objects.to_plain(Reply(answer, ({"name": "f"},))))
     assert run.output == '{"clear": "2027-01-02", "1": null, "image": "<2 bytes>"}'
     assert run.tool_calls[0].name == "f"
+
+
+def test_a_strands_result_gives_the_calls_of_its_latest_invocation():
+    def cycle(messages):
+        return SimpleNamespace(children=[SimpleNamespace(message=message) for message in [*messages, None]])
+
+    cycles = [cycle(BEDROCK[1:3]), cycle(BEDROCK[3:5]), cycle(BEDROCK[5:])]
+    latest = SimpleNamespace(cycles=[1, 2, 3], usage={"inputTokens": 300, "outputTokens": 30})
+    metrics = SimpleNamespace(traces=cycles * 2, agent_invocations=[None, latest])
+    assert_is_the_story(run := read(framework_objects.to_plain(SimpleNamespace(message=BEDROCK[-1], metrics=metrics))))
+    assert run.tokens == Tokens(300, 30)
 
 
 def test_it_needs_only_python_3_9():

@@ -29,7 +29,7 @@ def _read_steps(builder: RunBuilder, trajectory: Node, *, is_main: bool) -> None
         if is_main:
             read_content(builder, role, step.get("message"))
         results = (step.get("observation") or {}).get("results") or []
-        _read_calls(builder, step.get("tool_calls") or [], results)
+        _read_calls(builder, step, results)
         metrics = step.get("metrics") or {}
         builder.account({"usage": metrics, "model": step.get("model_name")})
         builder.spend(metrics.get("cost_usd"))
@@ -42,7 +42,8 @@ def _read_steps(builder: RunBuilder, trajectory: Node, *, is_main: bool) -> None
         _read_steps(builder, subagent, is_main=False)
 
 
-def _read_calls(builder: RunBuilder, calls: list[Node], results: list[Node]) -> None:
+def _read_calls(builder: RunBuilder, step: Node, results: list[Node]) -> None:
+    calls = step.get("tool_calls") or []
     for call in calls:
         builder.call(call.get("function_name"), call.get("arguments"), call.get("tool_call_id"))
     for position, result in enumerate(results):
@@ -51,5 +52,7 @@ def _read_calls(builder: RunBuilder, calls: list[Node], results: list[Node]) -> 
         if call_id is None and len(results) == len(calls):
             call_id = calls[position].get("tool_call_id")
         if call_id is not None:
-            is_error = first(result.get("extra") or {}, "is_error", "tool_result_is_error")
+            # Before a result could have `extra`, a step of one call carried its flag.
+            extra = result.get("extra") or (step.get("extra") if len(calls) == 1 else None) or {}
+            is_error = first(extra, "is_error", "tool_result_is_error")
             builder.answer(result_of(result.get("content")), call_id, success=False if is_error else None)

@@ -20,9 +20,7 @@ def read(builder: RunBuilder, node: Node) -> None:
         if request is None:
             builder.say("user", prompt_in(node))
         else:
-            if reply is not None and _opens_conversation(request) and _repeats_last_call(builder, request):
-                builder.forget_conversation()
-            formats.read(builder, request)
+            read_history(builder, request)
         # A list of messages may already end with the reply.
         if "messages" in node and (
             builder.role == "assistant" or (isinstance(reply, list) and _repeats_last_call(builder, reply))
@@ -35,6 +33,24 @@ def read(builder: RunBuilder, node: Node) -> None:
         builder.run.error = as_text(node.get("error")) or "the response failed"
     if len(builder.usage) == counted:
         builder.account(node)
+
+
+def read_history(builder: RunBuilder, history: Any) -> None:
+    """In a log of model calls or of a graph's states, each entry tells the story so far again, or the end of it."""
+    dropped = []
+    if builder.calls and _opens_conversation(history):
+        formats.read(retold := Excerpt(), history)
+        known, told = _signatures(builder), _signatures(retold)
+        start = next((start for start in range(len(known)) if known[start:] == told[: len(known) - start]), None)
+        if start is not None:
+            dropped = builder.calls[:start]
+            builder.forget_conversation()
+    formats.read(builder, history)
+    builder.calls[:0] = dropped
+
+
+def _signatures(builder: RunBuilder) -> list[tuple[Any, ...]]:
+    return [(call.name, call_id or call.arguments) for call_id, call in builder.calls if call.name]
 
 
 def prompt_in(node: Node) -> str | None:

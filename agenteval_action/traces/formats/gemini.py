@@ -17,9 +17,8 @@ def read(builder: RunBuilder, node: Node) -> None:
             # ADK for Python counts seconds, and for Java and TypeScript milliseconds.
             builder.run.duration_ms = (max(times) - min(times)) * (1000 if max(times) < 1e11 else 1)
     elif node.get("contents") or node.get("candidates"):
-        formats.read(
-            builder, node.get("contents") or first(node, GEMINI_HISTORY, "automaticFunctionCallingHistory") or []
-        )
+        history = node.get("contents") or first(node, GEMINI_HISTORY, "automaticFunctionCallingHistory")
+        formats.reader("exchange").read_history(builder, history or [])
         for candidate in (node.get("candidates") or [])[:1]:  # further candidates are alternatives, not turns
             _read_content(builder, "assistant", candidate.get("content"))
         if isinstance(node.get("response"), dict) and not node.get("candidates"):

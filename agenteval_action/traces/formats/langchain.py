@@ -3,7 +3,7 @@
 from agenteval_action.traces.builder import RunBuilder
 from agenteval_action.traces.formats import openai_chat
 from agenteval_action.traces.formats.recognition import ROLES, Node
-from agenteval_action.traces.values import first, model_in
+from agenteval_action.traces.values import as_text, first, model_in
 
 _STRUCTURED_ANSWER = "Returning structured response:"
 
@@ -26,9 +26,10 @@ def read(builder: RunBuilder, node: Node) -> None:
     # A call with malformed arguments is listed apart. The provider's own form repeats both lists.
     calls = [*(message.get("tool_calls") or ()), *(message.get("invalid_tool_calls") or ())]
     chat = {"role": role, "content": message.get("content"), "tool_calls": calls or raw.get("tool_calls")}
-    chat |= {"function_call": raw.get("function_call"), "refusal": raw.get("refusal"), "model": model_in(details)}
-    chat["usage"] = message.get("usage_metadata") or first(details, "token_usage", "usage", "tokenUsage")
+    chat |= {"function_call": raw.get("function_call"), "refusal": raw.get("refusal")}
     openai_chat.read(builder, chat)
+    usage = message.get("usage_metadata") or first(details, "token_usage", "usage", "tokenUsage")
+    builder.account({"usage": usage, "model": model_in(details)}, as_text(message.get("id")))
 
 
 def _read_steps(builder: RunBuilder, steps: list[tuple[Node, object]]) -> None:

@@ -10,7 +10,7 @@ _HOSTED_ARGUMENTS = ("queries", "code", "operation", "actions", "revised_prompt"
 
 
 def read(builder: RunBuilder, item: Node) -> None:
-    kind, failed = item["type"], item.get("status") == "failed" or bool(item.get("error"))
+    kind, failed = item["type"], item.get("status") == "failed" or bool(first(item, "error", "is_error"))
     call_id = first(item, "call_id", "callId", "id")
     if not kind.endswith("_call"):
         output = first(item, "output", "result")

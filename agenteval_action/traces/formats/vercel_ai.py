@@ -53,6 +53,7 @@ def read_invocation(builder: RunBuilder, invocation: Node) -> None:
     call.result = first(invocation, "output", "result", "errorText")
     if invocation.get("state") in _FAILED_STATES:
         call.success = False
+    builder.begin("assistant", same_turn=True)  # what is said next does not continue what was said before
 
 
 def _unwrapped(output: Any) -> tuple[Any, bool | None]:
