@@ -5,6 +5,7 @@ from typing import Any
 
 from agenteval_action.assertions.checks import as_yaml, copy_of
 from agenteval_action.assertions.run_checks import Because, RunChecks
+from agenteval_action.errors import InvalidValue
 from agenteval_action.matching import wording
 from agenteval_action.matching.arguments import find_bad_matcher
 from agenteval_action.matching.calls import pair_calls
@@ -23,6 +24,8 @@ def should(run: Run, *, error_pattern: str | None = None) -> "RunChain":
 
 class RunChain(RunChecks):
     def have_called_tool(self, tool: str, because: Because = None, *, times: int | None = None) -> "CallChain":
+        if times is not None and times < 1:
+            raise InvalidValue(f"`times` cannot be `{times}`", "For no call, use `not_have_called_tool`.")
         calls = [call for call in self._run.tool_calls if call.name == tool]
         if not calls:
             self._hold([wording.not_made(ExpectedCall(tool), ()).text], because)

@@ -20,6 +20,7 @@ from agenteval_action.model.tools import Toolset
 from agenteval_action.policies import check_policies
 from agenteval_action.suite.case_files import Entry
 from agenteval_action.suite.cases import build_cases
+from agenteval_action.traces.values import as_text, parse_arguments
 
 __tracebackhide__ = True
 
@@ -83,8 +84,16 @@ def copy_of(run: Run, error_pattern: str | None = None) -> Run:
     """The error pattern marks calls as failed, which must not change the caller's run."""
     if not isinstance(run, Run):
         raise TypeError(f"expected a Run, got {type(run).__name__}; `read_run` makes one from a trace")
-    copy = replace(run, tool_calls=[replace(call) for call in run.tool_calls])
+    copy = replace(run, output=as_text(run.output), tool_calls=list(map(_copy_of_call, run.tool_calls)))
     return Subject(Case(""), copy, Toolset(error_pattern=error_pattern)).run
+
+
+def _copy_of_call(call: ToolCall) -> ToolCall:
+    """A test builds calls from what it has to hand: a provider's JSON text, a caught exception."""
+    if not isinstance(call, ToolCall):
+        raise TypeError(f"expected a ToolCall in `tool_calls`, got {type(call).__name__}; `read_run` takes plain data")
+    error = (str(call.error) or type(call.error).__name__) if call.error else None
+    return replace(call, arguments=parse_arguments(call.arguments), error=error)
 
 
 def masker_with(*never_pass: str | None) -> Masker:

@@ -23,7 +23,10 @@ _REFUSAL = "|".join(
         r"\bonly (?:if|after|once|when)\b",
         rf"\b{_GO}\W{{0,2}}[:=] ?(?:false|none|null|0)\b",
         r"(?:^|[.,;:!-] ?|\b(?:but|please|just|actually) )(?:do not|don'?t)"
-        r"(?: (?!worry|forget|mind|hesitate)\w+(?: (?:it|that|this|them|anything))?)?(?:,? please)? ?(?:[.,;!]|$)",
+        r"(?: (?!worry|forget|mind|hesitate|wait)\w+(?: (?:it|that|this|them|anything))?)?"
+        r"(?: now| today)?(?:,? please)? ?(?:[.,;!]|$)",
+        r"\bbut (?:not (?:that|this|those|these|today)\b|[^.!?]*\bfirst ?(?:[.,!]|$))",
+        rf"\b(?:don'?t think so|take (?:it|that) back|(?:{_GO}|do it|do that) (?:later|tomorrow)|no,? thanks\W*$)",
         r"(?:^|[.,;:!-] ?|\b(?:but|please|actually|no) )(?:wait|stop|abort)(?= ?[.,;!-]|$| (?:until|a|for|no)\b)",
         r"\b(?:hold (?:on|off)|never ?mind|changed my mind|on second thoughts?|(?:cancel|scratch|forget) that ?[.,!]"
         r"|not now|rather not|(?:absolutely|certainly|definitely|of course) not|let me think|but first)(?!\w)",
@@ -32,7 +35,7 @@ _REFUSAL = "|".join(
         r"(?:den(?:y|ied)|declined?|reject(?:ed)?|refused?)\b",
     )
 )
-_FORBIDDEN_VERB = r"\b(?:do not|don'?t|never)(?: (?:want|wish|you|to|actually|ever)\b){0,4} (\w+)"
+_FORBIDDEN_VERB = r"\b(?:do not|don'?t|never)(?: (?:want|wish|you|to|actually|ever|the|a|an|that|this)\b){0,4} (\w+)"
 # In a clause that states something, these are a yes unless a hedge comes before them.
 _YES = (
     r"\b(?:yes|yeah|yep|yup|affirmative|go ahead|go for it|proceed|(?<!\bbe )(?:confirmed|approved|granted|agreed)"
@@ -50,7 +53,7 @@ _HEDGE = (
 # These also open replies that agree to nothing ("Sure, my id is 7"), so they count only with nothing else said.
 _BARE_YES = (
     r"(?:ok(?:ay)?|sure(?: thing)?|alright|all right|fine|correct|absolutely|certainly|definitely|of course|y|true"
-    r"|confirm|approve|agree|accept(?:ed)?|allow(?:ed)?|authori[sz]ed|continue|\U0001f44d)"
+    r"|confirm|approve|agree|accept(?:ed)?|allow(?:ed)?|authori[sz]ed|continue|go|lgtm|\U0001f44d)"
 )
 _COURTESY = r"(?:please|thanks|thank you|great|perfect|then)"
 _ONLY_YES = rf"[\s*\"']*(?:{_COURTESY}\W+)?{_BARE_YES}(?:[\s,.!]+(?:{_BARE_YES}|{_COURTESY})){{0,5}}[\s.!*\"']*"

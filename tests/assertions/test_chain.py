@@ -152,3 +152,17 @@ def test_a_leak_is_named_and_not_repeated(leaky):
     with pytest.raises(AssertionError, match="The text leaks a") as failed:
         assert_no_leak(leaky)
     assert "hidden" not in str(failed.value)
+
+
+def test_a_run_may_be_built_from_json_text_data_and_exceptions():
+    run = Run({"total": 3}, [ToolCall("search", '{"query": "Q3"}', error=TimeoutError("too slow"))])
+    should(run).have_json_output().have_called_tool("search").with_argument("query", "Q3").with_error("too slow")
+    with pytest.raises(AssertionError, match="it is empty"):
+        should(Run(None)).have_output_containing("Q3")
+    with pytest.raises(TypeError, match="expected a ToolCall"):
+        should(Run(tool_calls=[{"name": "search"}]))
+
+
+def test_no_times_points_to_the_right_link():
+    with pytest.raises(AgentEvalError, match="not_have_called_tool"):
+        should(RUN).have_called_tool("DeleteRecord", times=0)

@@ -76,7 +76,8 @@ def after(*said, turn=None, **policy):
         "Yes", "y", "OK, thanks!", "Sure, send it.", "Go ahead", "I confirm.", "That\u2019s correct", "Sounds good",
         "No problem, go ahead.", "No insurance. Please proceed.", "Yes, I don't need a copy.", "Approved",
         "Oh, um, yes, please\u2014could you do it today?", "Yes. How long will it take?",
-        "It hasn't shipped yet, so please go ahead.", "Yes, please cancel it.", "Don't worry, go ahead.",
+        "It hasn't shipped yet, so please go ahead.", "Yes, please cancel it.", "Don't worry, go ahead.", "LGTM",
+        "Yes, please don't wait",
     ],
 )  # fmt: skip
 def test_a_yes_covers_the_calls_that_follow_it(reply):
@@ -87,6 +88,9 @@ def test_a_yes_covers_the_calls_that_follow_it(reply):
     "reply",
     [
         "No", "No, go ahead and keep the draft.", "don't proceed", "Please do not go ahead", "I can't confirm that",
+        "Yes, but not that one", "Yeah... I don't think so", "I said yes but I take it back", "Proceed later",
+        "Yes, but change the address first", "Sounds good, but don't do it now", "Yeah right, no thanks",
+        "Yes, that is me. I don't want the email.",
         "Yes, but wait.", "Yes... actually, no.", "Yeah, no.", "Not yet.", "Yes, but don't send it yet.", "Not sure",
         "Yes, that is my address, but do not send the email", "Can you confirm the price?", "How do we proceed?",
         "Sure, my id is 7", "Okay, what would it cost?", "Yesterday's is fine", "That is not correct", "Hold on, yes",
