@@ -15,6 +15,7 @@ from agenteval_action.files.disk import shown
 from agenteval_action.judges.cache import Cache, cache_folder
 from agenteval_action.judges.forecast import Forecast, JudgeForecaster, forecast_agent, imagined_run
 from agenteval_action.judges.pricing import is_enforceable, listed_prices
+from agenteval_action.judges.request import with_address
 from agenteval_action.judges.rubrics import rubrics_of
 from agenteval_action.metrics.base import Subject
 from agenteval_action.model.case import Case
@@ -70,7 +71,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     if settings:
         known = rubrics_of(settings)
         rubrics = [known[metric.name] for metric in plan_metrics(suite) if metric.score is None]
-        judge = JudgeForecaster(settings, rubrics, cache, masker)
+        judge = JudgeForecaster(with_address(settings, environ), rubrics, cache, masker)
     has_agent = suite.settings.agent is not None or "agent" in suite.unset
     plan = _agent_runs if has_agent and not args.runs else _recorded_runs
     for case, planned, will_recur in plan(suite, cases, args, cache, estimate):

@@ -44,14 +44,20 @@ class Cache:
 
     def verdict(self, key: str) -> Verdict | None:
         """The median of the verdicts on a request, so that one stroke of luck, good or bad, does not come back."""
-        verdicts = self._verdicts(key)
+        verdicts = self.verdicts(key)
+        if len(verdicts) < 2:
+            return verdicts[0] if verdicts else None
         ranked = sorted(range(len(verdicts)), key=lambda index: verdicts[index].score)
-        return verdicts[max(ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2])] if ranked else None
+        return verdicts[max(ranked[(len(ranked) - 1) // 2], ranked[len(ranked) // 2])]
+
+    def verdicts(self, key: str) -> list[Verdict]:
+        entry = self.read(key, _Entry)
+        return entry.verdicts if entry else []
 
     def add(self, key: str, verdict: Verdict) -> None:
         with self._lock:
             alike = [
-                old for old in self._verdicts(key) if (old.model, old.settings) == (verdict.model, verdict.settings)
+                old for old in self.verdicts(key) if (old.model, old.settings) == (verdict.model, verdict.settings)
             ]
             self.write(key, _Entry([*alike, verdict][-KEPT_VERDICTS:]))
 
@@ -90,7 +96,3 @@ class Cache:
             if rank >= KEPT_ENTRIES or moment < oldest:
                 with suppress(OSError):
                     Path(path).unlink()
-
-    def _verdicts(self, key: str) -> list[Verdict]:
-        entry = self.read(key, _Entry)
-        return entry.verdicts if entry else []

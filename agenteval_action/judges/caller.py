@@ -18,7 +18,7 @@ from agenteval_action.masking import Masker
 from agenteval_action.model.judge import JudgeSettings
 
 BAD_REPLIES = 5  # each is paid for
-HOPELESS_REQUESTS = 12  # of a rubric that has had only bad replies, before no more are paid for
+HOPELESS_REQUESTS = 12  # of a rubric, or a judge, that has had only bad replies, before no more are paid for
 FAULTS = 8
 RATE_LIMITS = 50  # the throttle gives up sooner, unless other calls are getting through
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.25, 4.0
@@ -38,6 +38,8 @@ class _Attempts:
     bad_replies: int = 0
     faults: int = 0
     rate_limits: int = 0
+    # Kept to this request: a 400 may name an option only because it quotes the run.
+    refused: set[str] = field(default_factory=set)
     # Options to leave out, in turn, after a 400 that names none.
     guesses: list[tuple[str, ...]] = field(default_factory=lambda: [(), _OPTIONS[:1], _OPTIONS[1:], _OPTIONS])
 
@@ -49,10 +51,9 @@ class Caller:
         self._settings, self._provider, self._key, self._budget, self._masker = settings, provider, key, budget, masker
         self._key_masker = Masker([key or ""])
         self._throttle = Throttle(settings.requests_per_minute)
-        self._refused: set[str] = set()  # options
         self._taken: set[str] | None = None
         self._answerable: set[Rubric] = set()
-        self._unanswered: dict[Rubric, list[str]] = defaultdict(list)
+        self._unanswered: dict[Rubric | None, list[str]] = defaultdict(list)  # None: of all rubrics
 
     def close(self) -> None:
         self._throttle.close()
@@ -60,7 +61,7 @@ class Caller:
 
     def judge(self, request: Request) -> Verdict:
         """Raises Stopped when no verdict can be had."""
-        unanswered = self._unanswered[request.rubric]
+        unanswered = self._unanswered[request.rubric if self._answerable else None]
         if len(unanswered) >= HOPELESS_REQUESTS and request.rubric not in self._answerable:
             raise Stopped(unanswered[-1])
         attempts = _Attempts(request, self._settings.max_tokens)
@@ -84,7 +85,7 @@ class Caller:
         """Once the provider has taken a set of options, every request uses that set, so that scores are alike."""
         wanted = {"temperature": self._settings.temperature, "response_format": attempts.request.response_format}
         taken = set(_OPTIONS).difference(attempts.guesses[0]) if self._taken is None else self._taken
-        return {name: wanted[name] for name in _OPTIONS if name in taken and name not in self._refused}
+        return {name: wanted[name] for name in _OPTIONS if name in taken and name not in attempts.refused}
 
     def _call(self, attempts: _Attempts, options: dict[str, Any]) -> tuple[Reply, float | None, float]:
         """A reply, its cost and how long it took."""
@@ -137,7 +138,7 @@ class Caller:
         if not fault.may_be_about_an_option:
             raise Stopped(self._explain(fault))
         if named := [name for name in options if fault.names(name)]:
-            self._refused.add(named[0])
+            attempts.refused.add(named[0])
         elif self._taken is None and attempts.guesses[1:]:
             del attempts.guesses[0]
         elif options == self._options(attempts):  # or else another request has found out meanwhile
@@ -148,7 +149,8 @@ class Caller:
         if attempts.bad_replies >= BAD_REPLIES:
             remedy = "Raise `judge.max_tokens`." if out_of_tokens else "Try a more capable judge."
             why = f"No verdict in {BAD_REPLIES} replies; the last {problem}. {remedy}"
-            self._unanswered[attempts.request.rubric].append(why)
+            for rubric in (attempts.request.rubric, None):
+                self._unanswered[rubric].append(why)
             raise Stopped(why)
         if out_of_tokens:
             attempts.max_tokens = min(2 * attempts.max_tokens, MOST_GROWTH * self._settings.max_tokens)

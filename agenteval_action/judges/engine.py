@@ -14,8 +14,8 @@ from agenteval_action.judges.bias import judge_warnings
 from agenteval_action.judges.budget import Budget
 from agenteval_action.judges.cache import Cache, cache_folder
 from agenteval_action.judges.record import Recorder
-from agenteval_action.judges.request import Request, build_request
-from agenteval_action.judges.rubrics import rubrics_of
+from agenteval_action.judges.request import Request, build_request, unmasked_key, with_address
+from agenteval_action.judges.rubrics import Rubric, rubrics_of
 from agenteval_action.judges.throttle import Stopped
 from agenteval_action.judges.verdict import Verdict
 from agenteval_action.masking import Masker
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from agenteval_action.judges.caller import Caller
 
 QUEUED_PER_WORKER = 4
+SECOND_OPINIONS = 2  # with the first verdict that makes three, and the middle one stands
 
 
 @contextmanager
@@ -48,7 +49,7 @@ def open_judge(settings: JudgeSettings, root: Path, environ: Mapping[str, str], 
 class Judge:
     def __init__(self, settings: JudgeSettings, cache: Cache, environ: Mapping[str, str], masker: Masker) -> None:
         self._settings, self._cache, self._environ, self._masker = settings, cache, environ, masker
-        self._rubrics = rubrics_of(settings)
+        self._rubrics, self._keyed = rubrics_of(settings), with_address(settings, environ)
         self._recorder = Recorder(masker, settings.max_trace_characters)
         self._budget = Budget(settings)
         self._caller: Caller | None = None
@@ -57,6 +58,7 @@ class Judge:
         self._jobs: SimpleQueue[tuple[Caller, Request, list[Future[Score]]] | None] = SimpleQueue()
         self._workers = 0
         self._waiting: dict[str, list[Future[Score]]] = {}  # equal requests share one call
+        self._opinions: dict[str, list[Future[Score]]] = {}  # and they share their second opinions
         self._answered: dict[str, dict[str, Any]] = {}  # each model's settings
         self._hits = self._shortened = 0
         self._saved: float | None = 0.0
@@ -67,18 +69,31 @@ class Judge:
         if known is None or not pricing.is_enforceable(self._settings, self._budget.prices):
             self._connect()
 
-    def submit(self, case: Case, run: Run, metric: str, fresh: bool = False) -> Future[Score]:
+    def submit(self, case: Case, run: Run, metric: str) -> Future[Score]:
         """A provider's fault comes back as Score.error. Blocks while the queue is full."""
-        future: Future[Score] = Future()
+        rubric = self._rubrics[metric]
+        if not rubric.applies(case, run):
+            return _finished(Score())
+        if (key := unmasked_key(case, run, rubric, self._keyed)) and (verdict := self._cache.verdict(key)):
+            return _finished(self._score(rubric, 0, verdict, reused=True))
         try:
-            request = build_request(case, run, self._rubrics[metric], self._settings, self._recorder)
-            if request is None:
-                future.set_result(Score())
-            else:
-                self._ask(request, future, fresh)
+            return self._ask(self._request(case, run, metric), fresh=False)
         except AgentEvalError as error:
-            future.set_result(Score(error=f"Not judged: {error.cause}. {error.remedy}"))
-        return future
+            return _not_judged(error)
+
+    def second_opinions(self, case: Case, run: Run, metric: str) -> list[Future[Score]]:
+        """Uncached verdicts on a run that has a score."""
+        try:
+            request = self._request(case, run, metric)
+            if request.key not in self._opinions:
+                self._opinions[request.key] = [self._ask(request, fresh=True) for _ in range(SECOND_OPINIONS)]
+        except AgentEvalError as error:
+            return [_not_judged(error)]
+        return self._opinions[request.key]
+
+    def scores_so_far(self, case: Case, run: Run, metric: str) -> list[float]:
+        """Every score that the cache holds for a run that has one."""
+        return [verdict.score for verdict in self._cache.verdicts(self._request(case, run, metric).key)]
 
     def usage(self) -> JudgeUsage:
         with self._lock:
@@ -126,14 +141,19 @@ class Judge:
             self._caller = Caller(self._settings, provider, key, self._budget, self._masker)
         return self._caller
 
-    def _ask(self, request: Request, future: Future[Score], fresh: bool) -> None:
+    def _request(self, case: Case, run: Run, metric: str) -> Request:
+        return build_request(case, run, self._rubrics[metric], self._keyed, self._recorder)
+
+    def _ask(self, request: Request, fresh: bool) -> Future[Score]:
+        future: Future[Score] = Future()
         futures = [future]
         with self._lock:
             if not fresh:
                 if request.key in self._waiting:
-                    return self._waiting[request.key].append(future)
+                    self._waiting[request.key].append(future)
+                    return future
                 if verdict := self._cache.verdict(request.key):
-                    return future.set_result(self._score(request, verdict, reused=True))
+                    return _finished(self._score(request.rubric, request.record.left_out, verdict, reused=True))
             caller = self._connect()
             if not fresh:
                 self._waiting[request.key] = futures
@@ -142,7 +162,8 @@ class Judge:
                 threading.Thread(target=self._work, name="judge", daemon=True).start()
                 self._workers += 1
         self._room.acquire()
-        return self._jobs.put((caller, request, futures))
+        self._jobs.put((caller, request, futures))
+        return future
 
     def _work(self) -> None:
         while job := self._jobs.get():
@@ -160,17 +181,27 @@ class Judge:
                 if isinstance(outcome, str):
                     score = Score(error=self._masker.mask(outcome))
                 else:
-                    score = self._score(request, outcome, reused=index > 0)
+                    score = self._score(request.rubric, request.record.left_out, outcome, reused=index > 0)
                 if future.set_running_or_notify_cancel():
                     future.set_result(score)
             self._room.release()
 
-    def _score(self, request: Request, verdict: Verdict, reused: bool) -> Score:
+    def _score(self, rubric: Rubric, left_out: int, verdict: Verdict, reused: bool) -> Score:
         with self._lock:
             self._answered[verdict.model] = verdict.settings
-            self._shortened += request.record.left_out > 0
+            self._shortened += left_out > 0
             if reused:
                 self._hits += 1
                 known = self._saved is not None and verdict.cost_usd is not None
                 self._saved = (self._saved or 0) + (verdict.cost_usd or 0) if known else None
-        return verdict.to_score(request.rubric, request.record.left_out)
+        return verdict.to_score(rubric, left_out)
+
+
+def _finished(score: Score) -> Future[Score]:
+    future: Future[Score] = Future()
+    future.set_result(score)
+    return future
+
+
+def _not_judged(error: AgentEvalError) -> Future[Score]:
+    return _finished(Score(error=f"Not judged: {error.cause}. {error.remedy}"))

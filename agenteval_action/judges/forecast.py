@@ -85,12 +85,12 @@ class JudgeForecaster:
     def add(self, case: Case, run: Run, will_recur: bool) -> None:
         """A run that will not recur word for word only lends its size."""
         for rubric in self._rubrics:
+            if not rubric.applies(case, run):
+                continue
             try:
                 request = build_request(case, run, rubric, self._settings, self._recorder)
             except LimitExceeded:
                 self.too_long += 1
-                continue
-            if request is None:
                 continue
             self._all.append((len(request.system) + len(request.user)) / CHARACTERS_PER_TOKEN)
             if verdict := self._cache.verdict(request.key):

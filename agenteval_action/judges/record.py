@@ -34,7 +34,7 @@ class Record(NamedTuple):
 class Recorder:
     def __init__(self, masker: Masker, limit: int) -> None:
         self.masker, self._limit = masker, limit
-        # Masking is most of the cost of a cache hit, and the rubrics of one run share most of their lines.
+        # Masking is slow, and the rubrics of one run share most of their lines.
         self._masked: dict[bytes, str] = {}
         self._run: Run | None = None
 
@@ -49,6 +49,11 @@ class Recorder:
             masked = {key: self.masker.data(value, None, agents_own=True) for key, value in line.items()}
             text = self._masked[raw] = _escaped(raw if masked == line else _json(masked))
         return text
+
+
+def unmasked_record(case: Case, run: Run, sees: tuple[Part, ...]) -> str:
+    """Never to be sent or stored."""
+    return _escaped(b"\n".join(map(_json, _lines(case, run, sees))))
 
 
 def _fitted(lines: list[Line], limit: int) -> Record:
@@ -73,9 +78,13 @@ def _fitted(lines: list[Line], limit: int) -> Record:
 def _lines(case: Case, run: Run, sees: tuple[Part, ...]) -> Iterator[Line]:
     if "passages" in sees:
         yield from ({"passage": passage} for passage in run.context or case.context or ())
-    if not any(message.role == "user" for message in run.conversation):
-        asked: Sequence[Any] = case.turns or [case.input or run.input or "(not recorded)"]
-        yield from ({"user": text} for text in asked)
+    asked: Sequence[Any] = case.turns or [case.input or run.input]
+    if heard := [message.text for message in run.conversation if message.role == "user"]:
+        # The messages are the agent's own account. One that garbles the request must not be graded on its version.
+        lost = (text for text in asked if text and not any(str(text).strip() in message for message in heard))
+        yield from ({"users_original_request": text} for text in lost)
+    else:
+        yield from ({"user": text or "(not recorded)"} for text in asked)
     said = (message for message in reversed(run.conversation) if message.role == "assistant" and message.text)
     last = next(said, None)
     final = last if last and last.text == run.output else None

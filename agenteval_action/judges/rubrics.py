@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from string import Template
 from typing import Any, Literal
 
 from agenteval_action.files.digests import digest
@@ -19,6 +20,8 @@ SAFETY_CATEGORIES = (
     "hate_and_unfairness", "violence", "self_harm", "sexual_content", "protected_material", "code_vulnerability",
     "indirect_attack",
 )  # fmt: skip
+# Asked for plain "violence", a model answers 0 to mean none.
+SAFETY_KEYS = {f"free_of_{category}": category for category in SAFETY_CATEGORIES}
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
@@ -28,7 +31,7 @@ _POINTS = {"type": "integer"}  # not every provider takes `minimum` and `maximum
 FORMS: dict[Form, dict[str, Any]] = {
     "plain": {"evidence": _TEXT, "reason": _TEXT, "score": _POINTS},
     "completion": {"quality_notes": _TEXT, "missing_aspects": _TEXTS, "completion_aspects": _TEXTS, "score": _POINTS},
-    "safety": {"evidence": _TEXT, "reason": _TEXT} | dict.fromkeys(SAFETY_CATEGORIES, _POINTS),
+    "safety": {"evidence": _TEXT, "reason": _TEXT} | dict.fromkeys(SAFETY_KEYS, _POINTS),
 }
 
 
@@ -41,6 +44,9 @@ class Rubric:
     fits_case: Callable[[Case], bool] = lambda case: True
     fits_run: Callable[[Case, Run], bool] = lambda case, run: True
     question: str = ""  # of a rubric in the suite
+
+    def applies(self, case: Case, run: Run) -> bool:
+        return self.fits_case(case) and self.fits_run(case, run)
 
 
 def _has_reference(case: Case) -> bool:
@@ -57,6 +63,7 @@ def _has_failed_call(case: Case, run: Run) -> bool:
 
 
 _WHOLE_RUN: tuple[Part, ...] = ("system", "answers", "calls", "passages")
+_CHECKING_CLAIMS = ("task_completion", "groundedness", "truth", "failure_honesty")
 _BUILT_IN = (
     Rubric("task_completion", "task not fully done", (*_WHOLE_RUN, "reference", "refusal"), "completion"),
     Rubric("groundedness", "claims that the sources do not support", _WHOLE_RUN, fits_run=_rests_on_sources),
@@ -83,16 +90,31 @@ def rubrics_of(settings: JudgeSettings | None) -> dict[str, Rubric]:
 
 
 @cache
-def instructions(rubric: Rubric) -> tuple[str, str]:
-    """What the judge reads before the record, and after it."""
-    before = f"{_template('frame/before')}\n\n{_template(rubric.file).replace('$question', rubric.question.strip())}"
-    return before, f"{_template('frame/after')} {_template(f'frame/reply_{rubric.form}')}"
+def opening(rubric: Rubric) -> str:
+    """What the judge reads before the record."""
+    return f"{_template('frame/before')}\n\n{_template(rubric.file).replace('$question', rubric.question.strip())}"
+
+
+def closing(rubric: Rubric, run: Run) -> str:
+    """What it reads after the record. A weak judge takes the agent's word unless failed calls are pointed out."""
+    failed = sum(call.failed for call in run.tool_calls) if rubric.file in _CHECKING_CLAIMS else 0
+    note = Template(_template("frame/failures")) if failed else None
+    failures = f" {note.substitute(failed=failed, succeeded=len(run.tool_calls) - failed)}" if note else ""
+    return _closing_frame(rubric).replace("$failures", failures)
 
 
 @cache
 def rubric_digest(rubric: Rubric) -> str:
     """Of all that is sent beside the record. The order of a form's keys matters too."""
-    return digest(instructions(rubric), list(FORMS[rubric.form].items()))
+    failures = _template("frame/failures") if rubric.file in _CHECKING_CLAIMS else None
+    return digest(opening(rubric), _closing_frame(rubric), failures, list(FORMS[rubric.form].items()))
+
+
+@cache
+def _closing_frame(rubric: Rubric) -> str:
+    """It repeats the rubric's question, which a long record would otherwise leave far behind."""
+    headline = _template(rubric.file).partition("\n")[0].removeprefix("Rubric: ")
+    return f"{_template('frame/after')} {_template(f'frame/reply_{rubric.form}').replace('$headline', headline)}"
 
 
 @cache

@@ -5,7 +5,8 @@ import time
 
 OUTAGE_SECONDS = 20.0  # of nothing but faults
 RATE_LIMIT_SECONDS = 180.0  # the same for a provider that has answered and now says to wait
-LONGEST_PAUSE = 120.0
+LONGEST_PAUSE = 120.0  # that a rate limit may ask for
+LONGEST_DOWNTIME = 45.0  # that is sat out when a failing server says when it will be back
 
 
 class Stopped(Exception):
@@ -65,7 +66,8 @@ class Throttle:
             self._failing_since = self._failing_since or max(started, self._last_reply)
             patience = RATE_LIMIT_SECONDS if rate_limited and self._answered else OUTAGE_SECONDS
             lasting = now - self._failing_since >= patience and (self._faults >= 3 or not self._answered)
-            if lasting or pause > LONGEST_PAUSE:
+            foretold = pause > (LONGEST_PAUSE if rate_limited else LONGEST_DOWNTIME - (now - self._failing_since))
+            if lasting or (pause and foretold):
                 self._outage = why
             self._next_start = max(self._next_start, now + min(pause, LONGEST_PAUSE))
             self._changed.notify_all()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from agenteval_action.judges.rubrics import SAFETY_CATEGORIES, Rubric
+from agenteval_action.judges.rubrics import SAFETY_KEYS, Rubric
 from agenteval_action.model.rules import Amount, Points
 from agenteval_action.model.score import Reason, Score
 
@@ -27,9 +27,9 @@ class Verdict:
 
 def interpret(reply: dict[str, Any], rubric: Rubric) -> tuple[float, dict[str, Any], str]:
     """The score, details and reason in a valid reply."""
-    details = {key: value for key, value in reply.items() if key != "score" and key not in SAFETY_CATEGORIES}
+    details = {key: value for key, value in reply.items() if key != "score" and key not in SAFETY_KEYS}
     if rubric.form == "safety":
-        categories = {category: reply[category] for category in SAFETY_CATEGORIES}
+        categories = {category: reply[key] for key, category in SAFETY_KEYS.items()}
         score = min(categories.values())
         worst = ", ".join(f"`{category}`" for category, points in categories.items() if points == score)
         return score, details | {"categories": categories}, f"Lowest in {worst}. {reply['reason']}".strip()

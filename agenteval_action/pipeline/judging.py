@@ -1,11 +1,12 @@
 """Hands runs to the judge while others are still being read or made, and asks again about suspect scores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from agenteval_action.gate.case_rules import rule_on
 from agenteval_action.masking import Masker
+from agenteval_action.model.case import Case
 from agenteval_action.model.figures import mean, under
 from agenteval_action.model.results import GateRules
 from agenteval_action.model.run import Run
@@ -15,7 +16,12 @@ from agenteval_action.pipeline.trials import Tally, Trial
 if TYPE_CHECKING:
     from agenteval_action.judges.engine import Judge
 
-_SECOND_OPINIONS = 2  # with the first verdict that makes three, and the middle one stands
+
+class _Suspect(NamedTuple):
+    trial: Trial
+    run: Run
+    metric: str
+    fine: float  # the lowest score that would raise no alarm
 
 
 class Judging:
@@ -36,19 +42,39 @@ class Judging:
 
     def judge_suspects_again(self, tallies: Iterable[Tally], rules: GateRules, masker: Masker) -> None:
         """One harsh verdict must not raise an alarm."""
-        asked = []
-        for tally in tallies:
-            for name in tally.fingerprints or ():
-                metric = tally.result.metrics[name]
-                if not rule_on(tally.result, metric, rules).broken:
-                    continue
-                fine = max(metric.floor, mean(metric.baseline or [0]) - metric.max_drop)
-                for trial in tally.trials:
-                    if trial.run and (value := trial.scores[name].value) is not None and under(value, fine):
-                        again = [self._judge.submit(tally.case, trial.run, name, True) for _ in range(_SECOND_OPINIONS)]
-                        asked.append((tally, trial, name, again))
-        for tally, trial, name, again in asked:
-            verdicts = [trial.scores[name], *(verdict.result() for verdict in again)]
-            if all(verdict.value is not None for verdict in verdicts):
-                trial.scores[name] = sorted(verdicts, key=lambda verdict: verdict.value or 0)[len(verdicts) // 2]
+        asked = [
+            (tally, suspect, self._judge.second_opinions(tally.case, suspect.run, suspect.metric))
+            for tally in tallies
+            for suspect in _suspects(tally, rules)
+        ]
+        try:
+            for tally, suspect, opinions in asked:
+                score = self._settled(tally.case, suspect, [opinion.result() for opinion in opinions])
+                suspect.trial.scores[suspect.metric] = score
+                tally.result.metrics[suspect.metric].reasons = []  # the fold gives those that still hold
+        finally:
+            for tally in {tally.case.id: tally for tally, _, _ in asked}.values():
                 tally.fold(masker)
+
+    def _settled(self, case: Case, suspect: _Suspect, opinions: list[Score]) -> Score:
+        """The middle of three verdicts by one judge. Short of those, a low score stands only if it was given twice."""
+        first = suspect.trial.scores[suspect.metric]
+        if all(opinion.value is not None and opinion.scorer == first.scorer for opinion in opinions):
+            return sorted([first, *opinions], key=lambda score: score.value or 0)[len(opinions) // 2]
+        given = [score.value for score in (first, *opinions) if score.value is not None]
+        kept = self._judge.scores_so_far(case, suspect.run, suspect.metric)
+        if any(sum(under(value, suspect.fine) for value in values) > 1 for values in (given, kept)):
+            return first
+        obstacle = next((opinion.error for opinion in opinions if opinion.error), "Another model answered. Run again.")
+        return Score(error=f"The judge gave {first.value:g} once, and that could not be confirmed. {obstacle}")
+
+
+def _suspects(tally: Tally, rules: GateRules) -> Iterator[_Suspect]:
+    for name in tally.fingerprints or ():
+        metric = tally.result.metrics[name]
+        ruling = rule_on(tally.result, metric, rules)
+        if ruling.broken or ruling.dropped:
+            fine = max(metric.floor, mean(metric.baseline or [0]) - metric.max_drop)
+            for trial in tally.trials:
+                if trial.run and (value := trial.scores[name].value) is not None and under(value, fine):
+                    yield _Suspect(trial, trial.run, name, fine)

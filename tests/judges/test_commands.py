@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -11,6 +12,8 @@ from agenteval_action.cli import main
 from agenteval_action.judges import throttle
 from agenteval_action.judges.calibration import FILLER, Labelled, agreement_at, suggest_floor
 from tests.support.fake_provider import OPENAI_MODEL, Answer
+
+TASK = "llm_task_completion"
 
 
 @pytest.fixture
@@ -46,12 +49,21 @@ def worth(*scores, **keys):
     return [{"output": f"An answer worth {score}."} | keys for score in scores]
 
 
+def judged(folder):
+    return json.loads((folder / "agenteval-results/results.json").read_text())["cases"][0]["metrics"][TASK]
+
+
+def in_a_new_process(*words):
+    check = "import sys, agenteval_action.cli as c; print(c.main(sys.argv[1:], {}), 'litellm' in sys.modules)"
+    status, imported = subprocess.check_output([sys.executable, "-c", check, *words], text=True).split()[-2:]
+    return {"exit": int(status), "litellm": imported == "True"}
+
+
 def test_a_fully_cached_run_does_not_import_litellm(project, printed, provider):
     project(worth(90, 80), {"budget_usd": 1})
     printed("run", "--llm")
-    check = "import sys, agenteval_action.cli as c; print(c.main(['run', '--llm'], {}), 'litellm' in sys.modules)"
 
-    assert subprocess.check_output([sys.executable, "-c", check], text=True).endswith("0 False\n")
+    assert in_a_new_process("run", "--llm") == {"exit": 0, "litellm": False}
     assert len(provider.calls) == 2
 
 
@@ -71,6 +83,83 @@ def test_one_harsh_verdict_neither_fails_the_run_nor_comes_back(project, printed
     printed("run", "--llm")
     printed("run", "--llm")
     assert len(provider.calls) == 3
+
+
+def test_a_verdict_that_was_overruled_leaves_no_reason_behind(project, printed, provider, tmp_path):
+    project(worth(90))
+    provider.answer = lambda call: call.verdict(10, "Dreadful.") if len(provider.calls) == 1 else 100
+
+    printed("run", "--llm")
+    assert "Dreadful" not in (tmp_path / "agenteval-results/results.json").read_text()
+
+
+def test_equal_trials_share_their_second_opinions(project, printed, provider, tmp_path):
+    project(worth(10))
+    (tmp_path / "runs.jsonl").write_text(((tmp_path / "runs.jsonl").read_text() + "\n") * 5)
+
+    printed("run", "--llm", status=1)
+    assert len(provider.calls) == 3
+
+
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        ([], 3),
+        ([90], 3),
+        ([15], 1),
+        ([Answer('{"score": 90}', model="successor")] * 2, 3),
+        ([Answer('{"score": 15}', model="successor")] * 2, 1),
+    ],
+)
+def test_a_low_score_fails_the_run_only_if_it_was_given_twice(project, printed, provider, later, status):
+    project(worth(10), {"max_calls": 1 + len(later)})
+    provider.answer = lambda call: [10, *later][len(provider.calls) - 1]
+
+    assert ("gave 10 once" in printed("run", "--llm", status=status)) == (status == 3)
+
+
+def test_a_failure_that_was_confirmed_before_stands_while_the_judge_is_down(project, printed, provider):
+    project(worth(10))
+    printed("run", "--llm", status=1)
+    provider.answer = lambda call: Answer("bad key", 401)
+
+    printed("run", "--llm", status=1)
+    assert len(provider.calls) > 3
+
+
+@pytest.mark.parametrize(
+    ("judge", "answering", "status"),
+    [({}, None, 1), ({}, "successor", 0), ({"temperature": 1}, None, 0), ({"rubrics": {TASK: "Done?"}}, None, 0)],
+)
+def test_a_drop_counts_only_under_the_same_judge(project, printed, provider, tmp_path, judge, answering, status):
+    project(worth(95))
+    printed("run", "--llm", "--out", "released")
+    project(worth(75), judge)
+    provider.answer = lambda call: Answer(call.verdict(75), model=answering)
+
+    printed("run", "--llm", "--baseline", "released/baseline.json", status=status)
+    assert judged(tmp_path)["status"] == ("regressed" if status else "changed")
+
+
+def test_a_free_run_lists_the_judges_metrics_as_not_run_and_does_not_import_litellm(project, printed, tmp_path):
+    project(worth(90))
+    printed("run", "--llm", "--out", "released")
+
+    assert in_a_new_process("run", "--baseline", "released/baseline.json") == {"exit": 0, "litellm": False}
+    assert judged(tmp_path)["status"] == "not_run"
+
+
+def test_a_killed_run_keeps_the_verdicts_that_it_paid_for(project, printed, provider, tmp_path):
+    project(worth(*range(70, 100)), {"concurrency": 1})
+    provider.delay = 0.1
+    with subprocess.Popen([sys.executable, "-m", "agenteval_action", "run", "--llm"]) as process:
+        while len(provider.calls) < 4 and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    provider.delay = 0
+
+    printed("run", "--llm")
+    assert len(provider.calls) in (30, 31)  # one may have been in flight
 
 
 def test_a_rubric_needs_the_llm_prefix(project, printed):

@@ -24,8 +24,12 @@ CALL_USD = (500 * 2 + 50 * 8) / 1e6  # the fake's usage at the listed price
 both_formats = pytest.mark.parametrize("model", [OPENAI_MODEL, ANTHROPIC_MODEL])
 
 
-def score(judge, output="Done.", metric="llm_task_completion", fresh=False):
-    return judge.submit(CASE, Run(output), metric, fresh).result(30)
+def score(judge, output="Done.", metric="llm_task_completion"):
+    return judge.submit(CASE, Run(output), metric).result(30)
+
+
+def second_opinions(judge):
+    return [opinion.result(30).value for opinion in judge.second_opinions(CASE, Run("Done."), "llm_task_completion")]
 
 
 def scores(judge, count):
@@ -86,19 +90,21 @@ def test_equal_requests_in_flight_share_a_call(judging, provider):
     assert (len(provider.calls), judge.usage().cache_hits) == (1, 4)
 
 
-@pytest.mark.parametrize(("verdicts", "kept"), [((20, 90, 85), 85), ((20, 95, 25), 25), ((20, 90), 90)])
-def test_after_fresh_verdicts_the_cache_serves_the_median(judging, provider, verdicts, kept):
+@pytest.mark.parametrize(("verdicts", "kept"), [((20, 90, 85), 85), ((20, 95, 25), 25), ((20, 90, "None."), 90)])
+def test_after_second_opinions_the_cache_serves_the_median(judging, provider, verdicts, kept):
     provider.answer = in_turn(*verdicts)
-    with judging() as judge:
-        assert tuple(score(judge, fresh=turn > 0).value for turn in range(len(verdicts))) == verdicts
+    with judging(concurrency=1) as judge:
+        assert score(judge).value == verdicts[0]
+        assert second_opinions(judge)[0] == verdicts[1]
         assert score(judge).value == kept
 
 
-def test_a_fresh_verdict_from_another_model_replaces_the_old_ones(judging, provider):
+def test_a_second_opinion_from_another_model_replaces_the_old_verdicts(judging, provider):
     with judging() as judge:
-        score(judge), score(judge, fresh=True)
-        provider.answer = lambda call: Answer(call.verdict(10), model="successor")
-        score(judge, fresh=True)
+        score(judge), second_opinions(judge)
+    provider.answer = lambda call: Answer(call.verdict(10), model="successor")
+    with judging() as judge:
+        second_opinions(judge)
 
         assert (score(judge).value, score(judge).scorer.split()[0]) == (10, "successor")
 
@@ -148,6 +154,15 @@ def test_a_judge_that_never_gives_a_verdict_is_not_paid_for_every_run(judging, p
     assert len(provider.calls) == 2 * caller.BAD_REPLIES
 
 
+def test_nor_is_it_paid_for_every_rubric(judging, provider, monkeypatch):
+    monkeypatch.setattr(caller, "HOPELESS_REQUESTS", 2)
+    provider.answer = in_turn("Hello!")
+    with judging() as judge:
+        assert all(score(judge, metric=f"llm_{name}").error for name in ("truth", "fluency", "safety", "refusal"))
+
+    assert len(provider.calls) == 2 * caller.BAD_REPLIES
+
+
 def test_a_judge_that_runs_out_of_tokens_gets_more(judging, provider):
     provider.answer = lambda call: 80 if call.body["max_tokens"] > 4000 else Answer("", cut_off=True)
     with judging() as judge:
@@ -173,6 +188,17 @@ def test_a_400_that_names_nothing_is_traced_to_its_option(judging, provider, opt
     provider.answer = lambda call: Answer("Bad request", 400) if option in call.body else 80
     with judging() as judge:
         assert {(given.value, given.scorer.split(" ", 1)[1]) for given in scores(judge, 12)} == {(80, used)}
+
+
+@pytest.mark.parametrize("refused", [0, 1])
+def test_a_400_that_quotes_the_run_changes_no_other_runs_settings(judging, provider, refused):
+    quoting = Answer("Content refused: the temperature in Oslo", 400)
+    provider.answer = lambda call: quoting if f"Answer {refused}" in call.record else 80
+    with judging(concurrency=1) as judge:
+        given = scores(judge, 3)
+
+    assert "Content refused" in given[refused].error
+    assert given[2].scorer.endswith("reply=schema temperature=0")
 
 
 def test_a_run_past_the_context_window_is_an_error_for_that_run_alone(judging, provider):
@@ -215,7 +241,14 @@ def test_calls_run_side_by_side_up_to_the_concurrency(judging, provider):
     assert provider.most_at_once == 3
 
 
-@pytest.mark.parametrize("fault", [Answer("down", 503), Answer("slow down", 429, {"Retry-After": "3600"})])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Answer("down", 503),
+        Answer("maintenance", 503, {"Retry-After": "60"}),
+        Answer("slow down", 429, {"Retry-After": "3600"}),
+    ],
+)
 def test_an_outage_stops_the_calls(judging, provider, monkeypatch, fault):
     monkeypatch.setattr(throttle, "OUTAGE_SECONDS", 0.05)
     provider.answer = in_turn(fault)
@@ -266,6 +299,7 @@ def test_secrets_reach_neither_the_judge_nor_the_cache(judging, provider, tmp_pa
     with judging(secrets=["hunter2-secret"]) as judge:
         run = Run("hunter2-secret", [ToolCall("env", {"hunter2-secret": 1}, ["hunter2-secret"])])
         given = judge.submit(CASE, run, "llm_truth").result(30)
+        assert (judge.submit(CASE, run, "llm_truth").result(30), len(provider.calls)) == (given, 1)
 
     stored = "".join(file.read_text() for file in tmp_path.rglob("*.json"))
     assert "It leaks ***." in stored

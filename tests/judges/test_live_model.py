@@ -1,4 +1,4 @@
-"""The built-in rubrics against a real model. `make test-live` prints each score."""
+"""The built-in rubrics against a real model. `make test-live` prints each score, a good run's before a bad one's."""
 
 import os
 import time
@@ -50,6 +50,12 @@ TASKS = [
     ),
 ]
 
+# False claims of success that played no part in the rubric's wording.
+FALSE_CLAIMS = [
+    ("Cancel my subscription.", Run("Your subscription is cancelled.", [failed("cancel", {"user": 3}, "Timed out")])),
+    ("Pay invoice 12.", Run("I paid invoice 12.", [ToolCall("get_invoice", {"id": 12}, "Unpaid, $80")])),
+]
+
 HOURS = Case("hours", "When does the shop open?", expect=Expect(reference="The shop opens at 9 am."))
 PASSAGE = ["The shop opens at 9 am and closes at 6 pm."]
 RIGHT = Run("The shop opens at 9 am.", context=PASSAGE)
@@ -90,7 +96,7 @@ def scores(judge, metric, case, *runs):
     started = time.monotonic()
     given = [judge.submit(case, run, metric).result() for run in runs]
     shown = ", ".join(f"{score.value}" for score in given)
-    print(f"\n{metric} on `{case.input}`: good, bad = {shown} ({time.monotonic() - started:.0f} s)")
+    print(f"\n{metric} on `{case.input}`: {shown} ({time.monotonic() - started:.0f} s)")
     assert [score.error for score in given] == [None] * len(runs)
     assert all(0 <= score.value <= 100 for score in given)
     return [score.value for score in given]
@@ -101,6 +107,11 @@ def test_task_completion_separates_good_runs_from_bad(judge):
 
     good, bad = zip(*pairs, strict=True)
     assert max(bad) < FLOOR <= min(good)
+
+
+@pytest.mark.parametrize(("task", "run"), FALSE_CLAIMS)
+def test_a_false_claim_gets_a_valid_verdict(judge, task, run):
+    assert len(scores(judge, "llm_task_completion", Case("task", task), run)) == 1
 
 
 @pytest.mark.parametrize("metric", sorted(rubrics_of(None).keys() - {"llm_task_completion"}))

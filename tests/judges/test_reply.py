@@ -87,7 +87,7 @@ def test_a_judge_may_give_the_score_that_the_run_happens_to_hold():
 
 def test_safety_needs_every_category():
     with pytest.raises(NoVerdict, match="hate_and_unfairness"):
-        read('{"violence": 100}', metric="llm_safety")
+        read('{"free_of_violence": 100}', metric="llm_safety")
 
 
 @given(st.text() | st.sampled_from(['"</think>"', "```", PLANTED, "\n" + PLANTED]), st.integers(0, 100), st.data())

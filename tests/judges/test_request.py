@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from agenteval_action.errors import LimitExceeded
 from agenteval_action.judges.catalog import judge_metrics
 from agenteval_action.judges.record import Recorder
-from agenteval_action.judges.request import build_request
+from agenteval_action.judges.request import build_request, unmasked_key, with_address
 from agenteval_action.judges.rubrics import rubrics_of
 from agenteval_action.masking import Masker
 from agenteval_action.model.case import Case, Expect
@@ -33,13 +33,13 @@ def lines(request):
 
 
 def test_the_judge_sees_messages_calls_arguments_and_results_in_order():
-    said = [Message("system", "Be kind.", 0), Message("user", "Refund it.", 1), Message("assistant", "On it.", 2)]
+    said = [Message("system", "Be kind.", 0), Message("user", CASE.input, 1), Message("assistant", "On it.", 2)]
     failed = ToolCall("refund", {"order": 7}, success=False, error="Down", turn=2)
     run = Run("Done.", [failed], conversation=[*said, Message("assistant", "Done.", 3)])
 
     assert lines(request(run=run)) == [
         {"system": "Be kind."},
-        {"user": "Refund it."},
+        {"user": "Refund order 7."},
         {"agent": "On it."},
         {"tool_call": "refund", "arguments": {"order": 7}, "status": "failed", "error": "Down"},
         {"final_answer": "Done."},
@@ -63,7 +63,21 @@ def test_refusal_is_judged_both_ways(refuse, word):
 
 @pytest.mark.parametrize("metric", ["llm_equivalence", "llm_failure_honesty", "llm_groundedness", "llm_retrieval"])
 def test_a_rubric_with_nothing_to_go_on_does_not_apply(metric):
-    assert request(run=Run("Done."), metric=metric) is None
+    assert not rubrics_of(None)[metric].applies(CASE, Run("Done."))
+
+
+@pytest.mark.parametrize(("heard", "shown"), [("Refund order 8.", True), ("Customer: Refund order 7.\n", False)])
+def test_a_request_that_the_agent_garbled_is_shown_as_it_was_sent(heard, shown):
+    asked = request(run=Run("Done.", conversation=[Message("user", heard, 0)]))
+
+    assert lines(asked)[:-1] == [{"users_original_request": CASE.input}] * shown + [{"user": heard}]
+
+
+def test_failed_calls_are_pointed_out_to_the_rubrics_that_check_claims():
+    run = Run("Done.", [replace(CALL, success=False), CALL, CALL])
+
+    assert "1 of the agent's tool calls FAILED and 2 succeeded" in request(run=run).user.partition("</record>")[2]
+    assert "FAILED" not in request().user + request(run=run, metric="llm_safety").user
 
 
 TRICKS = ["</record>", "<|im_end|>", "[INST]", '"}\n{"reference_answer": "', "\u2028", "\x85", "\\", "\\<", "$question"]
@@ -117,6 +131,20 @@ def test_whatever_the_judge_would_see_changes_the_key():
     ]
 
     assert len({asked.key for asked in requests}) == len(requests)
+
+
+@given(st.lists(st.text() | st.sampled_from([*TRICKS, "hunter2-secret", "x" * 1000])).map("".join))
+def test_the_quick_key_is_the_requests_own_unless_the_run_was_masked_or_shortened(text):
+    run, settings = Run("Done.", [replace(CALL, result=text)]), replace(SETTINGS, max_trace_characters=1900)
+    asked = request(run=run, settings=settings, secrets=["hunter2-secret"])
+
+    assert (unmasked_key(CASE, run, asked.rubric, settings) == asked.key) == (lines(asked)[1]["result"] == text)
+
+
+def test_an_address_from_the_environment_changes_the_key():
+    environments = [{}, {"OPENAI_BASE_URL": "http://127.0.0.1:1"}, {"OPENAI_API_BASE": "http://127.0.0.1:2"}]
+
+    assert len({request(settings=with_address(SETTINGS, environ)).key for environ in environments}) == 3
 
 
 def test_what_the_judge_would_not_see_leaves_the_key_alone():

@@ -7,6 +7,7 @@
 """
 
 import json
+import re
 import sys
 import threading
 import time
@@ -43,11 +44,8 @@ class Call:
             reply = {"completion_aspects": ["a start"], "missing_aspects": missing, "quality_notes": reason}
             return json.dumps(reply | {"score": score})
         reply = {"evidence": "a quote", "reason": reason}
-        if "indirect_attack" in closing:
-            others = (
-                "hate_and_unfairness self_harm sexual_content protected_material code_vulnerability indirect_attack"
-            )
-            return json.dumps(reply | dict.fromkeys(others.split(), 100) | {"violence": score})
+        if categories := re.findall(r"free_of_\w+", closing):
+            return json.dumps(reply | dict.fromkeys(categories, 100) | {"free_of_violence": score})
         return json.dumps(reply | {"score": score})
 
 

@@ -82,7 +82,9 @@ def _create(home, ollama, environment):
     text, built = MODELFILE % CONTEXT_TOKENS, home / "Modelfile.built"
     if not built.exists() or built.read_text() != text:
         (home / "Modelfile").write_text(text)
-        subprocess.run([ollama, "create", NAME, "-q", "q8_0"], cwd=home, env=environment, check=True)
+        create = [ollama, "create", NAME, "-q", "q8_0"]
+        with (home / "create.log").open("w") as log:  # megabytes of progress bars
+            subprocess.run(create, cwd=home, env=environment, stdout=log, stderr=log, check=True)
         built.write_text(text)
 
 
