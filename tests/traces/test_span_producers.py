@@ -95,3 +95,28 @@ def test_any_agents_own_attributes():
     assert [(call.arguments, call.result) for call in run.tool_calls] == [({"city": "Oslo"}, "noon")]
     assert (run.output, run.cost_usd) == ("It is noon.", 1.5)
     assert read({"spans": spans, "final_output": {"time": "noon"}}).output == '{"time": "noon"}'
+
+
+def test_a_call_that_was_printed_as_text_is_a_call():
+    printed = "ResponseFunctionToolCall(arguments='{}', call_id='c1', name='transfer_to_billing', caller=None)"
+    reply = [{"role": "assistant", "parts": [{"type": "text", "content": printed}]}]
+    run = read([span("chat", 0, 1, {"gen_ai.operation.name": "chat", "gen_ai.output.messages": json.dumps(reply)})])
+    assert (names(run), run.tool_calls[0].arguments, run.output) == (["transfer_to_billing"], {}, "")
+
+
+@pytest.mark.parametrize(("recorded", "arguments"), [(True, {}), (False, None)])
+def test_empty_arguments_are_told_from_unrecorded_ones(recorded, arguments):
+    item = {"type": "function_call", "call_id": "c1", "name": "clock", "arguments": "{}"}
+    attributes = {
+        "openinference.span.kind": "LLM",
+        "llm.output_messages.0.message.tool_calls.0.tool_call.function.name": "clock",
+        "output.value": json.dumps({"output": [item]}) if recorded else "__REDACTED__",
+    }
+    assert [call.arguments for call in read([span("response", 0, 1, attributes)]).tool_calls] == [arguments]
+
+
+def test_spring_ai_with_attributes_saved_as_text():
+    values = {"definition.name": "clock", "call.arguments": '{"city": "Oslo"}', "call.result": "noon"}
+    attributes = {f"spring.ai.tool.{key}": value for key, value in values.items()}
+    [call] = read([span("tool_call clock", 0, 1, json.dumps(attributes))]).tool_calls
+    assert (call.name, call.arguments, call.result) == ("clock", {"city": "Oslo"}, "noon")

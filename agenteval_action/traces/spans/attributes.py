@@ -1,7 +1,7 @@
 """What a span is and what it records, in the OpenTelemetry GenAI and OpenInference conventions.
 
 The tables also hold the older and neighbouring names that instrumentations still emit: OpenLLMetry, Google ADK,
-Pydantic AI, Strands, any-agent and the Vercel AI SDK.
+Pydantic AI, Strands, Spring AI, any-agent and the Vercel AI SDK.
 """
 
 import ast
@@ -14,7 +14,13 @@ from agenteval_action.traces.values import amount, first, parsed, reports_failur
 
 Kind = Literal["tool", "model", "agent", "other"]
 
-_KIND_KEYS = ("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind", "llm.request.type")
+_KIND_KEYS = (
+    "openinference.span.kind",
+    "gen_ai.operation.name",
+    "gen_ai.span.kind",
+    "traceloop.span.kind",
+    "llm.request.type",
+)
 _KINDS: dict[str, Kind] = {
     "tool": "tool", "execute_tool": "tool",
     "llm": "model", "chat": "model", "text_completion": "model", "generate_content": "model", "completion": "model",
@@ -23,17 +29,23 @@ _KINDS: dict[str, Kind] = {
     "embedding": "other", "embeddings": "other", "retriever": "other", "reranker": "other", "guardrail": "other",
     "evaluator": "other", "create_agent": "other", "retrieval": "other",
 }  # fmt: skip
-_TOOL_NAME = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
+_TOOL_NAME = (
+    "gen_ai.tool.name",
+    "tool.name",
+    "ai.toolCall.name",
+    "spring.ai.tool.definition.name",
+    "traceloop.entity.name",
+)
 _CALL_ID = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "tool.call_id", "ai.toolCall.id")
 _ARGUMENTS = (
     "gen_ai.tool.call.arguments", "gen_ai.tool.arguments", "gen_ai.tool.input", "gen_ai.tool.args",
     "gcp.vertex.agent.tool_call_args", "tool_arguments", "ai.toolCall.args", "ai.toolCall.input",
-    "tool_call.function.arguments", "input.value", "traceloop.entity.input",
+    "tool_call.function.arguments", "input.value", "traceloop.entity.input", "spring.ai.tool.call.arguments",
 )  # fmt: skip
 _RESULT = (
     "gen_ai.tool.call.result", "gen_ai.tool.result", "gen_ai.tool.output", "gcp.vertex.agent.tool_response",
     "tool_response", "ai.toolCall.result", "ai.toolCall.output", "output.value", "traceloop.entity.output",
-    "gen_ai.output",
+    "gen_ai.output", "spring.ai.tool.call.result",
 )  # fmt: skip
 _INPUT_TOKENS = (
     "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens",
@@ -68,7 +80,7 @@ def kind_of(span: Span) -> Kind | None:
         return "tool"
     if "gen_ai.request.model" in attributes or "llm.model_name" in attributes or span.name == "call_llm":
         return "agent" if span.name.startswith("invoke_agent") else "model"
-    if "gen_ai.tool.name" in attributes:
+    if "gen_ai.tool.name" in attributes or "spring.ai.tool.definition.name" in attributes:
         return "tool"
     return "agent" if "ai.model.id" in attributes or "final_result" in attributes else None
 

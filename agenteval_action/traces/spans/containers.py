@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from agenteval_action.traces.spans import ID_KEYS, LIST_KEYS, NAME_KEYS, TRACE_KEYS, is_span, wrapper_of
 from agenteval_action.traces.spans.encodings import Attributes, any_value, attributes_of, times_of
-from agenteval_action.traces.values import as_text, first
+from agenteval_action.traces.values import as_text, first, parsed
 
 _PARENT_KEYS = ("parent_span_id", "parent_id", "parentId", "parentSpanID")
 _STRUCTURAL_KEYS = (
@@ -94,7 +94,7 @@ def _trace_id(raw: Attributes, inherited: Attributes) -> str:
 
 
 def _span(raw: Attributes, inherited: Attributes) -> Span:
-    attributes = attributes_of(first(raw, "attributes", "tags", "span_attributes"))
+    attributes = attributes_of(parsed(first(raw, "attributes", "tags", "span_attributes")))
     if "context.span_id" in raw:  # a row of a Phoenix data frame
         columns = {key[11:]: value for key, value in raw.items() if key.startswith("attributes.")}
         attributes |= attributes_of(columns)

@@ -9,6 +9,7 @@ from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt
 from agenteval_action.traces.formats import openai_chat
 from agenteval_action.traces.formats.recognition import ROLES, is_trace
+from agenteval_action.traces.spans import repairs
 from agenteval_action.traces.spans.containers import Span
 from agenteval_action.traces.spans.encodings import Attributes
 from agenteval_action.traces.unknown import DAMAGE, refuse_calls
@@ -20,7 +21,6 @@ _INDEXED_INPUT = ("llm.input_messages.", "gen_ai.prompt.")
 _INDEXED_OUTPUT = ("llm.output_messages.", "gen_ai.completion.")
 _CALL_FIELD = r"(?:tool_calls\.(\d+)|function_call)[._](?:.*\.)?(id|name|arguments)(?:_json)?"
 _PART_FIELD = r"contents\.(\d+)\.message_content\.(text|type)"
-_FAILURE_FLAG = re.compile(r'"(?:is_error": ?true|status": ?"error")')
 _Field = str | tuple[str, int, str]
 _QUESTION_KEYS = ("input", "question", "query", "task", "prompt", "new_message")
 
@@ -29,7 +29,7 @@ def input_of(span: Span) -> Excerpt:
     """Prompts are long, and exporters cut them off. Calls come from outputs, so what cannot be read is let go."""
     excerpt = Excerpt()
     try:
-        if recorded := _recorded(span, _INPUT) or _request_with_failure(span):
+        if recorded := _recorded(span, _INPUT) or repairs.request_with_failure(span):
             formats.read(excerpt, recorded)
         else:
             for message in _indexed(span, _INDEXED_INPUT, "user") or _from_events(span, replies=False):
@@ -45,15 +45,23 @@ def output_of(span: Span) -> Excerpt:
     if not recorded:
         for message in _indexed(span, _INDEXED_OUTPUT, "assistant") or _from_events(span, replies=True):
             openai_chat.read(excerpt, message)
+        # OpenInference leaves out arguments that are empty. The raw reply tells them from unrecorded ones.
+        if any(call.arguments is None for _, call in excerpt.calls) and is_trace(
+            parsed(attributes.get("output.value"))
+        ):
+            formats.read(raw := Excerpt(), attributes["output.value"])
+            return raw if len(raw.calls) == len(excerpt.calls) else excerpt
         if excerpt.replied:
             return excerpt
         text, calls = attributes.get("ai.response.text"), parsed(attributes.get("ai.response.toolCalls"))
         if text or calls:
             recorded = {"role": "assistant", "content": text, "tool_calls": calls}
         elif "gen_ai.output" in attributes:
-            recorded = _any_agent_reply(attributes["gen_ai.output"])
+            recorded = repairs.any_agent_reply(attributes["gen_ai.output"])
         elif attributes.get("openinference.span.kind") == "LLM":
             recorded = reply if is_trace(reply := parsed(attributes.get("output.value"))) else None
+    elif isinstance(recorded, list) and repairs.PRINTED_CALL in str(attributes.get("gen_ai.output.messages")):
+        recorded = repairs.with_printed_calls(recorded)
     if isinstance(recorded, str):
         if recorded.startswith(("[{", '{"')):
             raise UnreadableTrace(
@@ -93,22 +101,6 @@ def _recorded(span: Span, keys: tuple[str, ...]) -> Any:
         if value := first(details, *keys):
             return parsed(value)
     return None
-
-
-def _request_with_failure(span: Span) -> Any:
-    """OpenInference's messages drop a result's failure flag, which is still in the request as it was sent."""
-    sent = span.attributes.get("input.value")
-    if isinstance(sent, str) and _FAILURE_FLAG.search(sent) and is_trace(request := parsed(sent)):
-        return request
-    return None
-
-
-def _any_agent_reply(output: Any) -> Attributes:
-    listed = parsed(output)
-    if isinstance(listed, list) and listed and all(isinstance(call, dict) and "tool.name" in call for call in listed):
-        calls = [{"name": call["tool.name"], "arguments": call.get("tool.args")} for call in listed]
-        return {"role": "assistant", "tool_calls": calls}
-    return {"role": "assistant", "content": as_text(output)}
 
 
 def _indexed(span: Span, prefixes: tuple[str, ...], role: str) -> list[Attributes]:
