@@ -9,6 +9,7 @@ from agenteval_action import traces
 from agenteval_action.errors import Location
 from agenteval_action.files.disk import find_files
 from agenteval_action.files.json_text import JSON_KINDS
+from agenteval_action.memory import collecting_rarely
 from agenteval_action.model.results import Results
 from agenteval_action.model.run import Run
 from agenteval_action.model.stand_in import Mode
@@ -19,6 +20,7 @@ from agenteval_action.traces.framework_objects import to_plain
 AnyPath = str | os.PathLike[str]
 
 
+@collecting_rarely()
 def evaluate_suite(
     suite: AnyPath = "agenteval.yml",
     *,
@@ -44,6 +46,7 @@ def evaluate_suite(
     return results
 
 
+@collecting_rarely()
 def read_runs(path: AnyPath, fields: Mapping[str, str] | None = None) -> list[Run]:
     """The runs in a file, folder or glob, in any supported format."""
     return [run for file in find_files(os.fspath(path), Path(), JSON_KINDS) for run in traces.read_runs(file, fields)]

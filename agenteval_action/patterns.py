@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from time import thread_time
+from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from agenteval_action import limits
@@ -23,6 +23,9 @@ _TOKENS = r"(?s)\{(\d{1,18})(?:,\d*)?\}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|."
 
 # Slow searches add to it and quick ones pay it off, so a long run of ordinary searches never reaches the limit.
 _overtime = 0.0
+# Only CPU time is charged, but reading it costs more than a search, so that starts once one has looked slow.
+_WATCHED_SEARCHES = 10_000
+_watched = 0
 
 
 @lru_cache(maxsize=4096)
@@ -53,8 +56,9 @@ def replace(pattern: str, replacement: str, text: str) -> str:
 
 def _timed(pattern: str, method: Callable[..., T], *arguments: Any) -> T:
     """The text is the last argument."""
-    global _overtime
-    started = thread_time()
+    global _overtime, _watched
+    clock = thread_time if _watched else perf_counter
+    started = clock()
     try:
         result = method(*arguments, timeout=limits.REGEX_SECONDS)
     except TimeoutError:
@@ -62,8 +66,9 @@ def _timed(pattern: str, method: Callable[..., T], *arguments: Any) -> T:
         raise LimitExceeded(cause, _REMEDY) from None
     except MemoryError:
         raise LimitExceeded(f"the pattern `{pattern}` ran out of memory on one text", _REMEDY) from None
-    late = thread_time() - started - _FREE_SECONDS - _FREE_SECONDS_A_CHARACTER * len(arguments[-1])
-    if late > 0 or _overtime:
+    late = clock() - started - _FREE_SECONDS - _FREE_SECONDS_A_CHARACTER * len(arguments[-1])
+    _watched = _WATCHED_SEARCHES if late > 0 else _watched - 1 if _watched > 0 else 0
+    if clock is thread_time and (late > 0 or _overtime):
         _overtime = max(0.0, _overtime + late)
         if _overtime > limits.REGEX_OVERTIME_SECONDS:
             _overtime = 0.0

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 
 from agenteval_action.errors import AgentEvalError
+from agenteval_action.memory import own_the_process
 from agenteval_action.version import __version__
 
 COMMANDS = {
@@ -63,17 +64,9 @@ def main(argv: Sequence[str] | None = None, environ: Mapping[str, str] = os.envi
 
 def prepare_process() -> None:
     """For a process that is ours alone."""
-    # Nearly all that we allocate lives to the end, so frequent collections would only slow a large run down.
-    gc.set_threshold(2_000_000, 50, 100)
-    atexit.register(gc.freeze)  # see `leave_to_the_system`
+    own_the_process()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-
-
-def leave_to_the_system(*values: object) -> None:
-    """Freeing a large run object by object takes a sixth of its time. In a cycle, it waits for the collector."""
-    cycle = [*values]
-    cycle.append(cycle)
 
 
 def _complain(lines: list[str], environ: Mapping[str, str]) -> None:

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from agenteval_action.cli import leave_to_the_system
 from agenteval_action.files.disk import shown
+from agenteval_action.memory import leave_to_the_system
 from agenteval_action.model.results import EXIT_CODES, Results
 from agenteval_action.pipeline import write_reports
 from agenteval_action.reports.terminal import render_terminal

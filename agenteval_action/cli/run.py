@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
 
-from agenteval_action.cli import leave_to_the_system
 from agenteval_action.cli.common import add_report_arguments, report
+from agenteval_action.memory import leave_to_the_system
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.pipeline import Reference, RunOptions, clear_reports, evaluate
 from agenteval_action.suite import load_suite

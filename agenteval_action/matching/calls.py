@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
-from operator import add
 
-from agenteval_action.matching.arguments import MISSING, matcher_name, matches
-from agenteval_action.matching.assignment import best_assignment
+from agenteval_action.matching.arguments import matcher_name, matches
+from agenteval_action.matching.assignment import best_assignment, mask_of
+from agenteval_action.matching.columns import Column
 from agenteval_action.model.case import ExpectedCall
 from agenteval_action.model.run import ToolCall
 
@@ -20,22 +19,6 @@ class Pair:
     @property
     def complete(self) -> bool:
         return self.call is not None and self.met == len(self.expected.arguments)
-
-
-def can_pair(expected: ExpectedCall, call: ToolCall) -> bool:
-    return call.name == expected.name and (not expected.fails or call.failed)
-
-
-def checks_met(expected: ExpectedCall, calls: Sequence[ToolCall]) -> list[int]:
-    """How many of the expected arguments each call has right."""
-    if matcher_name(expected.arguments):
-        return [int(matches(expected.arguments, call.arguments)) for call in calls]
-    met = [0] * len(calls)
-    for key, value in expected.arguments.items():
-        # Malformed arguments meet no check, not even `$absent`.
-        column = (isinstance(c.arguments, dict) and matches(value, c.arguments.get(key, MISSING)) for c in calls)
-        met = list(map(add, met, column))
-    return met
 
 
 def pair_calls(expected: Sequence[ExpectedCall], calls: Sequence[ToolCall], *, whole_first: bool = False) -> list[Pair]:
@@ -75,20 +58,33 @@ def _assign(pairs: list[Pair], calls: list[ToolCall], whole_first: bool) -> None
     # Each rank outweighs all that the ranks below it can add up to.
     rank = 2 * sum(len(pair.expected.arguments) + 1 for pair in pairs) + 1
     per_argument, per_whole = (rank, rank**2) if whole_first else (rank**2, rank)
-    failed = [call.failed for call in calls]
-    bits = list(map(int.__lshift__, repeat(1), range(len(calls))))
-    met = [checks_met(pair.expected, calls) for pair in pairs]
+    failed, everyone = mask_of(call.failed for call in calls), (1 << len(calls)) - 1
+    arguments = Column([call.arguments for call in calls])
+    met = [_calls_by_checks_met(pair.expected, arguments, everyone) for pair in pairs]
     rows = []
-    for pair, row_met in zip(pairs, met, strict=True):
-        columns: dict[tuple[int, bool], int] = {}
-        for outcome, bit in zip(zip(row_met, failed, strict=True), bits, strict=True):
-            columns[outcome] = columns.get(outcome, 0) | bit
-        row = {}
-        for (count, call_failed), mask in columns.items():
-            if call_failed or not pair.expected.fails:
-                whole = count == len(pair.expected.arguments)
-                as_foreseen = call_failed == pair.expected.fails
-                row[rank**3 + per_argument * count + per_whole * whole + as_foreseen + pair.expected.fails] = mask
-        rows.append(row)
+    for pair, by_count in zip(pairs, met, strict=True):
+        fails = pair.expected.fails
+        row: dict[int, int] = {}
+        for count, mask in by_count.items():
+            weight = rank**3 + per_argument * count + per_whole * (count == len(pair.expected.arguments))
+            # A call that ended as foreseen is better, and one that is expected to fail pairs with no other.
+            row |= {weight + 2: mask & failed} if fails else {weight + 1: mask & ~failed, weight: mask & failed}
+        rows.append({weight: mask for weight, mask in row.items() if mask})
     for index, column in best_assignment(rows).items():
-        pairs[index].call, pairs[index].met = calls[column], met[index][column]
+        pairs[index].call = calls[column]
+        pairs[index].met = next(count for count, mask in met[index].items() if mask >> column & 1)
+
+
+def _calls_by_checks_met(expected: ExpectedCall, arguments: Column, everyone: int) -> dict[int, int]:
+    if matcher_name(expected.arguments):
+        checks = [arguments.matching(expected.arguments)]
+    else:
+        checks = [arguments.meeting(key, value) for key, value in expected.arguments.items()]
+    by_count = {0: everyone}
+    for meeting in checks:
+        before, by_count = by_count, {}
+        for count, mask in before.items():
+            for now, part in ((count, mask & ~meeting), (count + 1, mask & meeting)):
+                if part:
+                    by_count[now] = by_count.get(now, 0) | part
+    return by_count

@@ -1,8 +1,9 @@
 """Checks values against users' JSON Schemas, with no network and with patterns under our time limit."""
 
+import json
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import jsonschema
@@ -18,6 +19,13 @@ from agenteval_action.model.score import ticked
 
 
 def check_schema(schema: dict[str, Any]) -> None:
+    _check(as_json(schema))
+
+
+@lru_cache(maxsize=1024)
+def _check(text: str) -> None:
+    """Many cases share one schema, and checking it takes far longer than applying it."""
+    schema = json.loads(text)
     try:
         _dialect(schema).check_schema(schema, format_checker=None)
     except jsonschema.SchemaError as error:
@@ -31,9 +39,7 @@ def check_schema(schema: dict[str, Any]) -> None:
 
 def schema_errors(schema: dict[str, Any], value: Any) -> list[tuple[str, str]]:
     """The path and the words of each fault."""
-    # Where a `$ref` leads back to `$schema`, the library would switch to its own, untimed, validator.
-    undeclared = {key: item for key, item in schema.items() if key != "$schema"}
-    validator = _with_timed_patterns(_dialect(schema))(undeclared, registry=Registry())
+    validator = _validator(as_json(schema))
     try:
         return [(dotted(error.absolute_path), _explain(error)) for error in validator.iter_errors(value)]
     except Unresolvable as error:
@@ -47,6 +53,14 @@ def schema_errors(schema: dict[str, Any], value: Any) -> list[tuple[str, str]]:
     except (AttributeError, TypeError, ValueError, re.error, UnknownType) as error:
         cause = f"a JSON Schema cannot be applied: {type(error).__name__}"
         raise InvalidValue(cause, "Check that each `$ref` points at a schema, and each `$id` is a URI.") from None
+
+
+@lru_cache(maxsize=1024)
+def _validator(text: str) -> Any:
+    schema = json.loads(text)
+    dialect = _dialect(schema)
+    schema.pop("$schema", None)  # where a `$ref` leads back to it, the library would switch to an untimed validator
+    return _with_timed_patterns(dialect)(schema, registry=Registry())
 
 
 def _explain(error: jsonschema.ValidationError) -> str:

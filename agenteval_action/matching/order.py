@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from agenteval_action.matching.assignment import Matching, mask_of
-from agenteval_action.matching.calls import Pair, can_pair, checks_met
+from agenteval_action.matching.calls import Pair
+from agenteval_action.matching.columns import Column
 from agenteval_action.model.run import ToolCall
 
 
@@ -44,14 +46,22 @@ def _options(pairs: Sequence[Pair], calls: Sequence[ToolCall]) -> list[int]:
     Arguments tell apart the calls of one tool, unless some are wrong: that is for the arguments metric to report.
     """
     by_name_only = {pair.expected.name for pair in pairs if not pair.complete}
+    named: dict[str, int] = {}
+    for index, call in enumerate(calls):
+        named[call.name] = named.get(call.name, 0) | 1 << index
+    failed = mask_of(call.failed for call in calls)
+
+    @cache
+    def arguments_of(tool: str) -> Column:
+        return Column([call.arguments if call.name == tool else None for call in calls])
+
     options = []
     for pair in pairs:
         expected = pair.expected
-        flags = [can_pair(expected, call) for call in calls]
-        if expected.name not in by_name_only and sum(flags) > 1:
-            met = iter(checks_met(expected, [call for call, flag in zip(calls, flags, strict=True) if flag]))
-            flags = [flag and next(met) == len(expected.arguments) for flag in flags]
-        options.append(mask_of(flags))
+        mask = named.get(expected.name, 0) & (failed if expected.fails else -1)
+        if expected.arguments and expected.name not in by_name_only and mask.bit_count() > 1:
+            mask &= arguments_of(expected.name).matching(expected.arguments)
+        options.append(mask)
     return options
 
 

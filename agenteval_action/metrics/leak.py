@@ -9,6 +9,14 @@ from agenteval_action.masking import CREDENTIAL_MASK, CREDENTIAL_SHAPES
 from agenteval_action.metrics.base import Metric, Subject
 from agenteval_action.model.score import Reason, Score
 
+_SECRET_NAMES = ("password", "api_key", "apikey", "access_token")
+
+
+def _after(shape: str, *names: str) -> str:
+    """Looks behind, so that the pattern can start with one literal character, which is far quicker to search for."""
+    return f"(?i:{'|'.join(f'(?<={shape.format(name)})' for name in names)})"
+
+
 # Per kind: a literal hint, since most texts hold none and finding that out is quick, and the pattern.
 _SIGNS: dict[str, dict[str, str]] = {
     "a stack trace": {
@@ -50,25 +58,25 @@ _SIGNS: dict[str, dict[str, str]] = {
     "a credential": {
         **CREDENTIAL_SHAPES,
         CREDENTIAL_MASK: re.escape(CREDENTIAL_MASK),
-        "=": r"(?i)(?:password|passwd|secret|api_?key|secret_access_key|access_token)=(?![*<{$])[^\s&;]{6,}",
-        ":": r"""(?i)(?:password|client_secret|api_?key|access_token)["']: ?["'](?![*<{$\[])[^\s"']{6,}""",
+        "=": "=" + _after("{}=", *_SECRET_NAMES, "passwd", "secret", "secret_access_key") + r"(?![*<{$])[^\s&;]{6,}",
+        ":": ":" + _after("{}[\"']:", *_SECRET_NAMES, "client_secret") + r""" ?["'](?![*<{$\[])[^\s"']{6,}""",
     },
 }
+_ALL_SIGNS = [(hint, kind, pattern) for kind, signs in _SIGNS.items() for hint, pattern in signs.items()]
 
 
 def leaks_in(text: str) -> list[str]:
     """The kinds of leak in a text. What matched is not returned, so that it cannot reach a report."""
-    return [
-        kind
-        for kind, signs in _SIGNS.items()
-        if any(hint in text and re.search(pattern, text) for hint, pattern in signs.items())
-    ]
+    return list({kind: None for hint, kind, pattern in _ALL_SIGNS if hint in text and re.search(pattern, text)})
 
 
 def _score(subject: Subject) -> Score:
     places = [("the answer", subject.run.output)]
     places += [(f"the result of `{call.name}`", f"{call.error or ''}\n{call.result_text}") for call in subject.calls]
-    found = dict.fromkeys((kind, place) for place, text in places for kind in leaks_in(_with_escapes_read(text)))
+    places = [(place, _with_escapes_read(text)) for place, text in places]
+    if not leaks_in("\n".join([text for _, text in places])):  # one look at it all clears most runs
+        places = []
+    found = dict.fromkeys((kind, place) for place, text in places for kind in leaks_in(text))
     reasons = [Reason(f"{kind} leaked", f"Found {kind} in {place}.") for kind, place in found]
     details = {"leaks": [{"kind": kind, "where": place.replace("`", "")} for kind, place in found]}
     return Score(0.0 if found else 100.0, details, reasons)

@@ -3,8 +3,10 @@ from itertools import groupby, permutations, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agenteval_action.matching.arguments import matches
 from agenteval_action.matching.assignment import best_assignment, mask_of
 from agenteval_action.matching.calls import pair_calls
+from agenteval_action.matching.columns import Column
 from agenteval_action.matching.order import made_in_order
 from agenteval_action.metrics import FREE_METRICS
 from agenteval_action.metrics.base import Subject
@@ -52,3 +54,19 @@ def test_order_is_the_best_over_every_arrangement_of_each_turn(expected, turns):
     arrangements = product(*(set(permutations(c.name for c in turn)) for _, turn in groupby(calls, lambda c: c.turn)))
     best = max(common(expected, sum(arrangement, ())) for arrangement in arrangements)
     assert len(made_in_order(pair_calls([ExpectedCall(name) for name in expected], calls), calls)) == best
+
+
+def nested(leaves):
+    return st.recursive(leaves, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(NAMES, inner), max_leaves=4)
+
+
+SCALARS = st.sampled_from([1, 1.0, True, "1", None])
+MATCHERS = st.sampled_from([{"$absent": True}, {"$any": True}, {"$exact": {"a": 1}}, {"$one_of": [True, "1"]}])
+
+
+@settings(max_examples=300)
+@given(st.lists(nested(SCALARS | MATCHERS), max_size=4), st.lists(nested(SCALARS), max_size=5))
+def test_many_calls_at_once_match_as_each_would_alone(expectations, values):
+    column = Column(values)
+    for expected in expectations:
+        assert column.matching(expected) == mask_of(matches(expected, value) for value in values)
