@@ -1,8 +1,6 @@
 """The `agenteval` command. Each subcommand is a module with `add_arguments` and `run`, imported only when called."""
 
 import argparse
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Mapping, Sequence

@@ -94,6 +94,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "code": lambda value: Markup(text.code(str(value))),
         "cell": lambda value: Markup(text.code(str(value), in_table=True)),
+        "in_cell": lambda value: Markup(text.markdown(str(value), in_table=True)),
         "fenced": lambda value, language="": Markup(text.fenced(str(value), language)),
         "lines": "\n".join,
         "link": _link,

@@ -9,7 +9,7 @@ from agenteval_action.reports.findings import Row
 from agenteval_action.reports.links import Links
 from agenteval_action.reports.trend import trend_lines
 
-_ROWS_IN_VIEW = 10
+_ROWS_IN_VIEW = 7
 _CAUSES_IN_VIEW = 5
 _REASONS_A_CASE = 5
 
@@ -20,6 +20,7 @@ class CaseView:
     url: str | None
     status: str
     rows: list[Row]
+    repeated: bool  # it has several trials on one side
     cause: str
     reasons: list[str]
     more_reasons: int
@@ -100,6 +101,7 @@ def _case_view(case: CaseResult, links: Links) -> CaseView:
         url=links.to_line(case.file, case.line),
         status=case.status,
         rows=findings.rows_of(case),
+        repeated=any(len(m.trials) > 1 or len(m.baseline or ()) > 1 for m in case.metrics.values()),
         cause=reasons[0].cause if reasons else "",
         reasons=[reason.text for reason in reasons[:_REASONS_A_CASE]],
         more_reasons=len(reasons[_REASONS_A_CASE:]),

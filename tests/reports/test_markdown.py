@@ -35,7 +35,7 @@ def test_a_failure_explains_itself(project):
         "## ❌ Blocked: 1 of 1 case got worse",
         "at `c0ffee1`",
         "[`a`](https://host.example/o/r/blob/c0ffee123/agenteval.yml#L4)",
-        "| `code_tool_selection` | 100 | 50 | -50 | floor 100, drop 5 | 1/1 before, 0/1 now |",
+        "| `code_tool_selection` | 100 | 50 | -50 | floor 100, drop 5 |",
         "`pay` argument `sum`: expected `5`, got `50`.",
         "- find\n  pay\n",
         "agenteval run --baseline base/baseline.json --case a\nagenteval accept a --reason",
@@ -116,3 +116,8 @@ def test_a_broken_template_is_located_and_loses_nothing(project, source):
     project.write("t.j2", source)
     outcome = project.run("--template", "t.j2", suite=SUITE, runs=BAD)
     assert outcome.code == 2 and "t.j2:2" in outcome.stderr and "Blocked" in outcome.summary
+
+
+def test_a_row_gives_its_cause_and_its_trials_if_there_are_several(project):
+    assert "| Limit | Why |" in project.change(SUITE, GOOD, BAD).summary
+    assert "| 5/5 before, 0/6 now | `find` was not called |" in project.change(SUITE, GOOD * 5, BAD * 6).summary
