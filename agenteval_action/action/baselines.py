@@ -19,6 +19,7 @@ _DOWNLOAD_FOLDER = "agenteval-baseline"  # in the command that reproduces a run
 class Found(NamedTuple):
     info: BaselineInfo
     file: Path | None = None
+    stands_in: bool = False
 
 
 def unavailable(what: str, error: AgentEvalError) -> BaselineInfo:
@@ -69,7 +70,7 @@ class BaselineFinder:
         found.info.note = (
             f"{none_yet}, so the default branch's last passing run stands in." if found.file else f"{none_yet}."
         )
-        return found
+        return found._replace(stands_in=True)
 
     def _from_release(self, release: Json, note: str | None) -> Found:
         tag = release["tag_name"]

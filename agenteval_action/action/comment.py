@@ -43,13 +43,17 @@ class Thread:
             return "A later run has commented already."
         if self._has_newer_commit():
             return "The pull request has a newer commit, so the comment is left to that commit's run."
-        # A run that ended in an error knows of no approval, and must not wipe out those that were given.
-        approved = old.approved if old and outcome.verdict is None else outcome.approved
+        # A run that could not review the suite knows of no approval, and must not wipe out those that were given.
+        approved = (old.approved if old else []) if outcome.approved is None else outcome.approved
         body = f"{self._marker}started={started} approved={','.join(approved)} -->\n{outcome.body}"
         if old:
             self._client.send("PATCH", f"issues/comments/{old.id}", needs=WRITE, body=body)
             return "Updated the comment."
-        self._client.send("POST", self._comments, needs=WRITE, body=body)
+        posted = self._client.send("POST", self._comments, needs=WRITE, body=body)
+        # Opening a pull request with a label starts two runs at once, and both may have found no comment.
+        if (first := self.ours()) and first.id != posted["id"]:
+            self._client.delete(f"issues/comments/{posted['id']}", needs=WRITE)
+            return self._post(outcome, started, when)
         return "Posted the comment."
 
     def _has_newer_commit(self) -> bool:

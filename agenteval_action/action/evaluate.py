@@ -8,11 +8,12 @@ from agenteval_action.action.amendments import amend
 from agenteval_action.action.annotations import annotate_results
 from agenteval_action.action.inputs import MERGE, PREFIX
 from agenteval_action.action.job import Job, Outcome, load_job
-from agenteval_action.action.outcomes import outcome_of
+from agenteval_action.action.outcomes import outcome_of, outcome_of_error
 from agenteval_action.action.plan import artifact_name, has_scores, rebaseline_role, shard_role
 from agenteval_action.action.pull_request import notes_for_reviewers, review_suite
+from agenteval_action.action.reference import for_section, load_reference
 from agenteval_action.action.runner import COMMAND_FILES, SUMMARY_BYTES, Runner, commands_off
-from agenteval_action.baseline import build_baseline, dump_baseline, load_baseline, load_results
+from agenteval_action.baseline import build_baseline, dump_baseline, load_results
 from agenteval_action.errors import AgentEvalError
 from agenteval_action.files.disk import write_atomically
 from agenteval_action.masking import Masker
@@ -32,6 +33,8 @@ _WORST_FIRST = ("fail", "inconclusive", "pass")
 def evaluate_job(environ: MutableMapping[str, str], runner: Runner) -> int:
     """An error is an outcome too, which the last stage delivers."""
     job = load_job(environ[PREFIX + "FOLDER"])
+    if job.outcome:
+        return 0
     for name in [name for name in environ if name.startswith(PREFIX) or name in COMMAND_FILES]:
         del environ[name]
     masker = Masker.from_environment(environ)
@@ -40,10 +43,11 @@ def evaluate_job(environ: MutableMapping[str, str], runner: Runner) -> int:
         masker = masker_for(suite, environ)
         review = review_suite(job, suite, masker)
         amend(suite, job.inputs, environ)
+        if job.under_new_judge:  # the agent is released already, and a stricter judge must not leave it no baseline
+            suite.settings.gate.known_failures = "allow"
         job.outcome = _evaluate_and_report(job, suite, review, environ, runner)
     except AgentEvalError as error:
-        summary = runner.report_error(error, masker)
-        job.outcome = Outcome(None, f"{summary}\nAt `{job.event.commit[:7]}`. See [the run]({job.event.run_url()}).\n")
+        job.outcome = outcome_of_error(runner.report_error(error, masker), job.event)
     job.save()
     return 0
 
@@ -51,7 +55,7 @@ def evaluate_job(environ: MutableMapping[str, str], runner: Runner) -> int:
 def _evaluate_and_report(
     job: Job, suite: Suite, review: SuiteReview | None, environ: Mapping[str, str], runner: Runner
 ) -> Outcome:
-    reference = _reference(job)
+    reference = load_reference(job)
     with commands_off():
         sections = _merged(job, reference) if job.inputs.shard == MERGE else _run(job, suite, reference, environ)
         for results in sections:
@@ -75,18 +79,6 @@ def _evaluate_and_report(
     return outcome_of(results, template, links)
 
 
-def _reference(job: Job) -> Reference:
-    # With `baseline: branch`, a passing run on the default branch is what publishes a baseline.
-    becomes_baseline = job.role == "release" or (job.inputs.baseline == "branch" and job.event.on_default_branch)
-    return Reference(
-        baseline=load_baseline(Path(job.baseline_file)) if job.baseline_file else None,
-        info=job.baseline,
-        first_baseline=becomes_baseline and job.baseline.state == "none",
-        main=load_results(Path(job.main_file)) if job.main_file else None,
-        history=job.history,
-    )
-
-
 def _run(job: Job, suite: Suite, reference: Reference, environ: Mapping[str, str]) -> list[Results]:
     inputs, sections = job.inputs, list[Results]()
     for evaluation in job.evaluations:
@@ -100,7 +92,7 @@ def _run(job: Job, suite: Suite, reference: Reference, environ: Mapping[str, str
             sample=inputs.sample,
             commit=job.event.commit,
         )
-        sections.append(evaluate(suite, options, reference, environ))
+        sections.append(evaluate(suite, options, for_section(reference, job, evaluation.mode), environ))
         if sections[-1].interrupted:
             break
     return sections
@@ -111,7 +103,7 @@ def _merged(job: Job, reference: Reference) -> list[Results]:
     for file in job.shard_files:
         part = load_results(Path(file))
         by_section.setdefault(part.section, []).append(part)
-    return [merge(parts, reference) for parts in by_section.values()]
+    return [merge(parts, for_section(reference, job, section)) for section, parts in by_section.items()]
 
 
 def _write(job: Job, sections: list[Results], old: Baseline | None, template: Path | None, links: Links) -> None:

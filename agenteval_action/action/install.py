@@ -19,7 +19,9 @@ def install(lock: Path, parent: Path) -> Path:
         venv.create(home, clear=True, symlinks=os.name != "nt")
         packages = next(home.rglob("site-packages"))
         # The caller's own environment may have no pip. The interpreter that it was made from has.
-        pip = [sys._base_executable, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]  # type: ignore[attr-defined]
+        # Before Python 3.11, the path to that one is the environment's own link to it.
+        base = Path(sys._base_executable).resolve()  # type: ignore[attr-defined]
+        pip = [str(base), "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
         exact = ["--require-hashes", "--no-deps", "--only-binary=:all:", "--requirement", str(lock)]
         # Compiling every module would take longer than compiling those that a run imports.
         place = ["--no-compile", "--no-user", "--target", str(packages)]

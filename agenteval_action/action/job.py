@@ -20,7 +20,7 @@ class Outcome:
     verdict: Verdict | None  # None after an error
     body: str  # of the comment or the tracking issue
     changed: bool = True
-    approved: list[str] = field(default_factory=list)
+    approved: list[str] | None = None  # None if the suite was not reviewed
 
 
 @dataclass(slots=True)
@@ -36,6 +36,7 @@ class Job:
     # From `prepare`. Files are named by their paths.
     baseline: BaselineInfo = field(default_factory=BaselineInfo)
     baseline_file: str | None = None
+    stands_in: bool = False  # it is the default branch's run, as no release has a baseline
     main_file: str | None = None
     base_suite: str | None = None
     shard_files: list[str] = field(default_factory=list)
@@ -47,9 +48,13 @@ class Job:
     locked: bool = False  # and it takes no other, so the new one is kept as an artifact
     warnings: list[str] = field(default_factory=list)
 
-    # From `evaluate`.
+    # From `evaluate`, unless an error in `prepare` left nothing to evaluate.
     outcome: Outcome | None = None
     scored: bool = False
+
+    @property
+    def under_new_judge(self) -> bool:
+        return self.rebaselining and bool(self.inputs.judge_from)
 
     @property
     def reports(self) -> Path:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from agenteval_action.action.event import Event
 from agenteval_action.action.job import Outcome
 from agenteval_action.files.digests import digest
 from agenteval_action.model.results import Results, SuiteChange
@@ -22,4 +23,9 @@ def outcome_of(results: Results, template: Path | None, links: Links) -> Outcome
     approved = sorted({change_id(change) for change in changes if change.approved})[:REMEMBERED_APPROVALS]
     body = render_summary(results, template, links, COMMENT_CHARACTERS - len(",".join(approved)))
     moved = any(count for status, count in results.counts.items() if status not in _QUIET)
-    return Outcome(results.verdict, body, results.verdict != "pass" or moved or bool(changes), approved)
+    changed = results.verdict != "pass" or moved or bool(changes)
+    return Outcome(results.verdict, body, changed, approved if results.review else None)
+
+
+def outcome_of_error(summary: str, event: Event) -> Outcome:
+    return Outcome(None, f"{summary}\nAt `{event.commit[:7]}`. See [the run]({event.run_url()}).\n")

@@ -8,18 +8,20 @@ from pathlib import Path
 
 from agenteval_action.action import checkout, comment, publishing
 from agenteval_action.action.amendments import amend
-from agenteval_action.action.base_suite import fetch_base_suite
+from agenteval_action.action.base_suite import fetch_base_suite, name_on_base
 from agenteval_action.action.baselines import BaselineFinder, unavailable
 from agenteval_action.action.earlier_runs import EarlierRuns
 from agenteval_action.action.event import Event, PullRequest, read_event, read_payload
 from agenteval_action.action.inputs import MERGE, read_inputs
 from agenteval_action.action.job import Job
+from agenteval_action.action.outcomes import outcome_of_error
 from agenteval_action.action.plan import artifact_name, key_of, plan_evaluations, role_of
 from agenteval_action.action.runner import Runner
 from agenteval_action.errors import AgentEvalError, GitHubError, UsageError
 from agenteval_action.github import artifacts
 from agenteval_action.github.client import Client, Refused
 from agenteval_action.github.posts import Author
+from agenteval_action.masking import Masker
 from agenteval_action.model.suite import Suite
 from agenteval_action.suite import load_suite
 
@@ -31,26 +33,34 @@ def prepare(environ: Mapping[str, str], runner: Runner, connect: Callable[[Event
     event = read_event(environ, payload)
     client = connect(event)
     folder = Path(tempfile.mkdtemp(prefix="agenteval-", dir=environ["RUNNER_TEMP"]))
-    if event.name == "workflow_run":
+    if event.name == "workflow_run" and not inputs.publish_baseline:
         from agenteval_action.action.relay import relay
 
         relay(client, inputs, event, payload["workflow_run"], folder)
         return 0
-    suite = load_suite(Path(inputs.suite), False, environ)
-    amend(suite, inputs, environ)
-    name = suite.settings.name
-    evaluations = plan_evaluations(event, inputs, suite.settings)
-    job = Job(str(folder), inputs, event, name, key_of(name), role_of(event, inputs), evaluations)
-    _fetch(client, job, suite)
+    name, role, outputs = inputs.name, role_of(event, inputs), {"folder": folder.as_posix()}
+    try:
+        suite = load_suite(Path(inputs.suite), False, environ)
+        amend(suite, inputs, environ)
+        name = suite.settings.name
+        job = Job(str(folder), inputs, event, name, key_of(name), role, plan_evaluations(event, inputs, suite.settings))
+        _fetch(client, job, suite)
+        outputs |= _judge_outputs(job, suite, environ)
+    except AgentEvalError as error:
+        # On a pull request the error is delivered, or the last commit's green comment would stand.
+        if not event.pull or not (name := name or name_on_base(client, event.pull, Path(inputs.suite), folder)):
+            raise
+        job = Job(str(folder), inputs, event, name, key_of(name), role, [])
+        job.outcome = outcome_of_error(runner.report_error(error, Masker.from_environment(environ)), event)
     job.save()
-    runner.set_outputs({"folder": folder.as_posix(), **_judge_outputs(job, suite, environ)})
+    runner.set_outputs(outputs)
     return 0
 
 
 def _fetch(client: Client, job: Job, suite: Suite) -> None:
     earlier = EarlierRuns(client, job)
     target = publishing.find_target(client, job) if job.inputs.publish_baseline else None
-    job.baseline, file = BaselineFinder(client, job, earlier).find(target)
+    job.baseline, file, job.stands_in = BaselineFinder(client, job, earlier).find(target)
     job.baseline_file = str(file) if file else None
     if job.inputs.shard == MERGE:
         _fetch_shards(client, job)

@@ -13,6 +13,7 @@ from agenteval_action.action.event import Event, PullRequest
 from agenteval_action.action.inputs import Inputs
 from agenteval_action.action.outcomes import outcome_of
 from agenteval_action.action.plan import artifact_name, key_of
+from agenteval_action.action.runner import annotate
 from agenteval_action.baseline import load_results
 from agenteval_action.errors import InvalidValue
 from agenteval_action.files.disk import write_atomically
@@ -26,6 +27,9 @@ MOST_SUITES = 10  # of one run, so that a fork cannot flood its pull request
 
 
 def relay(client: Client, inputs: Inputs, event: Event, run: Json, folder: Path) -> None:
+    if run["event"] != "pull_request":
+        annotate("warning", "Nothing was checked: on `workflow_run` the action only posts a pull request's comment.")
+        return
     pull = _pull_request_of(client, run, event.default_branch)
     if pull is None or inputs.comment == "never":
         print("There is nothing to post: that run was not for the latest commit of an open pull request.")
@@ -50,7 +54,7 @@ def relay(client: Client, inputs: Inputs, event: Event, run: Json, folder: Path)
 
 def _pull_request_of(client: Client, run: Json, default_branch: str) -> PullRequest | None:
     source = run["head_repository"]
-    if run["event"] != "pull_request" or not source:
+    if not source:
         return None
     matches = [
         pull

@@ -4,10 +4,11 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from agenteval_action import limits
-from agenteval_action.errors import LimitExceeded, UnreadableFile
-from agenteval_action.github.client import Client, Json
+from agenteval_action.errors import GitHubError, LimitExceeded, UnreadableFile
+from agenteval_action.github.client import Client, Json, Refused
 
 READ = "actions: read"
 # Other events can run code that no maintainer has merged, even under the default branch's name.
@@ -32,13 +33,16 @@ def trusted(client: Client, name: str, branch: str) -> Iterator[Json]:
         and run["head_branch"] == branch
     ]
     for artifact in sorted(candidates, key=lambda each: (each["workflow_run"]["id"], each["id"]), reverse=True):
-        if client.get(f"actions/runs/{artifact['workflow_run']['id']}", needs=READ)["event"] in TRUSTED_EVENTS:
+        with _known_to_exist():
+            event = client.get(f"actions/runs/{artifact['workflow_run']['id']}", needs=READ)["event"]
+        if event in TRUSTED_EVENTS:
             yield artifact
 
 
 def read_files(client: Client, artifact: Json, *names: str) -> dict[str, bytes]:
     """Those of the named files that it has. Nothing is unpacked to the disk, so its paths can lead nowhere."""
-    packed = client.download(f"actions/artifacts/{artifact['id']}/zip", needs=READ)
+    with _known_to_exist():
+        packed = client.download(f"actions/artifacts/{artifact['id']}/zip", needs=READ)
     try:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             return {name: _unpack(archive, name) for name in names if name in archive.namelist()}
@@ -46,6 +50,15 @@ def read_files(client: Client, artifact: Json, *names: str) -> dict[str, bytes]:
         raise UnreadableFile(
             f"the artifact `{artifact['name']}` is not a whole zip file", "Run the job that made it again."
         ) from None
+
+
+@contextmanager
+def _known_to_exist() -> Iterator[None]:
+    """The listing took the same permission, so a refusal now is a fault, which must not pass for "there is none"."""
+    try:
+        yield
+    except Refused as error:
+        raise GitHubError(error.cause, "Run the job again.", error.status) from None
 
 
 def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -62,6 +62,16 @@ class Client:
     def get(self, path: str, *, needs: str, **query: Any) -> Any:
         return self._request("GET", path, needs, params=query).data
 
+    def find(self, path: str, *, needs: str) -> Json | None:
+        """None if there is no such thing."""
+        try:
+            found: Json = self.get(path, needs=needs)
+        except Refused as error:
+            if error.status != 404:
+                raise
+            return None
+        return found
+
     def pages(self, path: str, *, needs: str, key: str | None = None, **query: Any) -> Iterator[Json]:
         reply = self._request("GET", path, needs, params={**query, "per_page": 100})
         while True:
@@ -78,6 +88,13 @@ class Client:
     def send(self, method: str, path: str, *, needs: str, **body: Any) -> Any:
         return self._request(method, path, needs, json=body or None).data
 
+    def delete(self, path: str, *, needs: str) -> None:
+        try:
+            self.send("DELETE", path, needs=needs)
+        except Refused as error:
+            if error.status != 404:  # 404: an earlier try worked, and its reply was lost
+                raise
+
     def upload(self, url: str, name: str, content: bytes, *, needs: str) -> Any:
         headers = {"Content-Type": "application/json"}
         return self._request("POST", url, needs, params={"name": name}, data=content, headers=headers).data
@@ -90,6 +107,14 @@ class Client:
             except Unanswered:
                 self._sleep(pause)
         return look_then_write()
+
+    def wait_for(self, look: Callable[[], T | None]) -> T | None:
+        """GitHub's lists can lag some seconds behind a write."""
+        for pause in PAUSES:
+            if (found := look()) is not None:
+                return found
+            self._sleep(pause)
+        return look()
 
     def _request(self, method: str, path: str, needs: str, **options: Any) -> Reply:
         for pause in PAUSES:

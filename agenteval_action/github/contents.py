@@ -31,6 +31,7 @@ class Snapshot:
         except Refused as error:
             if error.status != 404:
                 raise
+            self._entries(self._commit)  # a commit that the token cannot see is a 404 too
             return False
         write_atomically(self._destination / path, content)
         return True
@@ -50,9 +51,7 @@ class Snapshot:
         part, *rest = parts
         if part == "**" and rest:
             yield from self._walk(tree, folder, rest)
-        if tree not in self._trees:
-            self._trees[tree] = self._client.get(f"git/trees/{tree}", needs=READ)["tree"]
-        for entry in self._trees[tree]:
+        for entry in self._entries(tree):
             if not fnmatchcase(entry["path"], part):
                 continue
             path = folder + entry["path"]
@@ -60,6 +59,11 @@ class Snapshot:
                 yield from self._walk(entry["sha"], f"{path}/", parts if part == "**" else rest or ["**"])
             elif entry["type"] == "blob" and not rest:
                 yield path, entry["sha"]
+
+    def _entries(self, tree: str) -> list[Json]:
+        if tree not in self._trees:
+            self._trees[tree] = self._client.get(f"git/trees/{tree}", needs=READ)["tree"]
+        return self._trees[tree]
 
 
 def _blob_id(content: bytes) -> str:

@@ -3,37 +3,45 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import islice
+from urllib.parse import quote
 
 from agenteval_action.errors import GitHubError
-from agenteval_action.github.client import Client, Json, Refused
+from agenteval_action.github.client import Client, Json
 
 READ, WRITE = "contents: read", "contents: write"
+LISTED = 1000  # GitHub answers 422 for a page past that
 _INCOMING, _OUTGOING = "incoming-", "outgoing-"  # prefixes of the two assets while one replaces the other
 
 
 def published(client: Client, tags: str = "") -> Iterator[Json]:
     """Full releases whose tag matches the glob, newest first. The one marked as latest leads if there is no glob."""
-    latest = None
-    if not tags:
-        try:
-            latest = client.get("releases/latest", needs=READ)
-        except Refused as error:
-            if error.status != 404:
-                raise
-        else:
-            yield latest
-    others = [
-        release
-        for release in client.pages("releases", needs=READ)
-        if not (release["draft"] or release["prerelease"] or (latest and latest["id"] == release["id"]))
-        and fnmatchcase(release["tag_name"], tags or "*")
-    ]
-    yield from sorted(others, key=lambda release: (release["published_at"] or "", release["id"]), reverse=True)
+    latest = None if tags else client.find("releases/latest", needs=READ)
+    if latest:
+        yield latest
+    listed = _listed(client, READ)
+    while page := list(islice(listed, 100)):  # one at a time, as the first usually has what is wanted
+        others = [
+            release
+            for release in page
+            if not (release["draft"] or release["prerelease"] or (latest and latest["id"] == release["id"]))
+            and fnmatchcase(release["tag_name"], tags or "*")
+        ]
+        yield from sorted(others, key=lambda release: (release["published_at"] or "", release["id"]), reverse=True)
 
 
 def by_tag(client: Client, tag: str) -> Json | None:
-    """Drafts included, which only the list has."""
-    return next((release for release in client.pages("releases", needs=WRITE) if release["tag_name"] == tag), None)
+    """The published one, or else a draft, which only the list has."""
+    return client.wait_for(
+        lambda: (
+            client.find(f"releases/tags/{quote(tag, safe='')}", needs=WRITE)
+            or next((release for release in _listed(client, WRITE) if release["tag_name"] == tag), None)
+        )
+    )
+
+
+def _listed(client: Client, needs: str) -> Iterator[Json]:
+    return islice(client.pages("releases", needs=needs), LISTED)
 
 
 def find_asset(release: Json, name: str) -> Json | None:
@@ -77,8 +85,4 @@ def _rename(client: Client, asset: Json, name: str) -> None:
 
 
 def _delete(client: Client, asset: Json) -> None:
-    try:
-        client.send("DELETE", f"releases/assets/{asset['id']}", needs=WRITE)
-    except Refused as error:
-        if error.status != 404:  # 404: an earlier try worked, and its reply was lost
-            raise
+    client.delete(f"releases/assets/{asset['id']}", needs=WRITE)

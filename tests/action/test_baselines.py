@@ -74,6 +74,12 @@ def test_a_failed_download_is_neither_a_pass_nor_no_baseline_yet(drop, hub, rele
     assert (finished.code, baseline_of(finished)["state"]) == (3, "unavailable")
 
 
+def test_a_fallback_that_exists_and_is_refused_is_not_no_baseline_yet(drop, action, project, hub):
+    action.step(project.on_main())
+    hub.fault = lambda request: "403" if request.host == "storage" else None
+    assert drop().code == 3
+
+
 def test_what_main_already_fails_warns_on_a_pull_request_and_blocks_the_release(action, project, hub, release):
     project.write(shop.runs(order=8))
     assert action.step(project.on_main()).code == 1
@@ -92,6 +98,27 @@ def test_the_first_baseline_may_hold_known_failures(action, project, hub, how):
     hub.add_release("v1")
     assert action.step(project.on_main(), **how).code == 0
     assert action.step(project.push_to_pull()).code == 0
+
+
+def test_the_default_branch_standing_in_does_not_stop_the_first_baseline(action, project, hub):
+    project.write({"agenteval.yml": shop.without_case(shop.SUITE, "refund") + "gate: {known_failures: allow}\n"})
+    assert action.step(project.on_main()).code == 0
+    project.write({"agenteval.yml": shop.SUITE + "gate: {known_failures: allow}\n", **shop.runs(order=8, lookups=6)})
+    hub.add_release("v1")
+    dropped = action.step(project.on_main(), publish_baseline="v1")
+    assert (dropped.code, dropped.outputs["violations"]) == (1, "1")
+    project.write(shop.runs(order=8))
+    assert action.step(project.on_main(), publish_baseline="v1").code == 0
+
+
+def test_a_release_that_follows_another_workflow_is_gated(action, project, hub):
+    draft, build = hub.add_release("v1", draft=True), project.on_main().run
+    project.write(shop.runs(order=8))
+    assert action.step(project.after(build), publish_baseline="v1").code == 1
+    project.write(shop.runs())
+    assert action.step(project.after(build), publish_baseline="v1").code == 0
+    assert list(hub.assets_of(draft)) == [shop.ASSET]
+    assert "::warning title=AgentEval::Nothing was checked" in action.step(project.after(build)).log
 
 
 def test_a_pass_with_no_scores_becomes_no_baseline(action, project, hub):

@@ -49,11 +49,34 @@ def test_the_comment_lists_changed_recordings(action, project):
     assert "other.yml" not in project.comments()[0]
 
 
+def test_a_new_modes_first_section_may_hold_known_failures(action, project, hub):
+    scripted = SUITE.replace(", nightly: live", "") + "gate: {known_failures: allow}\n"
+    project.write({"agenteval.yml": scripted, "agent.py": AGENT})
+    hub.add_release("v1")
+    assert action.step(project.on_main(), publish_baseline="v1").code == 0
+    project.edit("agenteval.yml", "mode: script", "mode: script, nightly: live")
+    hub.add_release("v2")
+    with FakeProvider(lambda call: "Go away") as provider:
+        keys = {"OPENAI_BASE_URL": provider.api_base(), "OPENAI_API_KEY": "a-test-key"}
+        assert action.step(project.on_main(), env=keys, publish_baseline="v2").code == 0
+
+
+@pytest.fixture
+def rebaseline(action, project):
+    def under_a_judge_that_gives(score):
+        with FakeProvider(lambda call: score) as provider:
+            judge = f"judge: {{model: {OPENAI_MODEL}, api_base: '{provider.api_base()}', api_key: a-test-key}}\n"
+            project.write({"today/agenteval.yml": judge})
+            trigger = project.on_main("workflow_dispatch")
+            return action.step(trigger, publish_baseline="v1", judge_from="today/agenteval.yml")
+
+    return under_a_judge_that_gives
+
+
 @pytest.mark.act  # for litellm's slow import
-def test_an_old_release_is_scored_under_todays_judge(action, project, hub, release):
-    with FakeProvider() as provider:
-        judge = f"judge: {{model: {OPENAI_MODEL}, api_base: '{provider.api_base()}', api_key: a-test-key}}\n"
-        project.write({"today/agenteval.yml": judge})
-        trigger = project.on_main("workflow_dispatch")
-        assert action.step(trigger, publish_baseline="v1", judge_from="today/agenteval.yml").code == 0
-    assert b"llm_task_completion" in hub.assets_of(release)[shop.ASSET]
+def test_an_old_release_is_scored_under_todays_judge_however_strict(rebaseline, project, hub, release):
+    assert rebaseline(40).code == 0
+    [section] = json.loads(hub.assets_of(release)[shop.ASSET])["sections"].values()
+    assert section["cases"]["refund"]["metrics"]["llm_task_completion"]["trials"] == [40]
+    project.write(shop.runs(order=8))
+    assert rebaseline(40).code == 1  # this is not the agent that was released

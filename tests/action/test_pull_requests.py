@@ -74,6 +74,27 @@ def test_a_slow_run_for_an_old_commit_leaves_the_newer_comment(action, project, 
     assert project.comments() == newer
 
 
+@pytest.mark.parametrize("rival_started", [1, 9_999_999_999])
+def test_two_runs_that_post_at_one_moment_leave_one_comment(action, project, hub, rival_started):
+    def rival_posts_first(request):
+        if request.method == "POST" and not hub.comments:
+            hub.add_comment(1, f"<!-- agenteval:shop started={rival_started} approved= -->\nThe rival.", BOT)
+
+    hub.fault = rival_posts_first
+    assert action.step(project.push_to_pull()).code == 0
+    assert ["The rival." in comment for comment in project.comments()] == [rival_started > 1]
+
+
+@pytest.mark.parametrize("broken", ["cases: [", shop.SUITE + "gaet: {}"])
+def test_a_broken_suite_does_not_leave_a_green_comment_standing(action, project, broken):
+    action.step(project.push_to_pull())
+    project.write({"agenteval.yml": broken})
+    finished = action.step(project.push_to_pull())
+    assert (finished.code, finished.verdict, finished.log.count("::error ")) == (2, None, 1)
+    [comment] = project.comments()
+    assert "could not finish" in comment and "agenteval.yml" in comment
+
+
 def test_on_change_speaks_only_of_changes_and_then_stays_true(action, project, release):
     action.step(project.push_to_pull(), comment="on-change")
     assert project.comments() == []

@@ -1,10 +1,13 @@
 """A pull request cannot quietly weaken its own gate."""
 
+import os
+
 import pytest
 
 from tests.support import shop
 
 LABEL = "agenteval-approved"
+needs_links = pytest.mark.skipif(os.name == "nt", reason="links take a privilege on Windows")
 
 
 def remove(project, *case_ids):
@@ -104,6 +107,44 @@ def test_a_base_suite_that_cannot_be_fetched_is_no_pass(action, project, hub, fa
     remove(project, "refund")
     hub.fault = lambda request: fault if "/contents/" in request.path else None
     assert action.step(project.push_to_pull()).code == 3
+
+
+def test_an_outage_does_not_wipe_out_an_approval(action, project, hub):
+    remove(project, "refund")
+    project.push_to_pull()
+    action.step(project.label(1, LABEL))
+    hub.fault = lambda request: "500" if "/contents/" in request.path else None
+    assert action.step(project.push_to_pull(labels=[LABEL])).code == 3
+    hub.fault = lambda request: None
+    assert action.step(project.push_to_pull(labels=[LABEL])).code == 0
+
+
+def test_a_base_commit_that_the_token_cannot_see_is_not_a_new_suite(action, project, hub):
+    remove(project, "refund")
+    trigger = project.push_to_pull()
+    del hub.commits[project.main]
+    assert action.step(trigger).code == 3
+
+
+@needs_links
+def test_a_link_in_the_suites_place_is_reviewed_against_the_suite(action, project):
+    project.write({"weak.yml": shop.without_case(shop.SUITE, "refund")})
+    (project.folder / "agenteval.yml").unlink()
+    (project.folder / "agenteval.yml").symlink_to("weak.yml")
+    assert action.step(project.push_to_pull()).code == 1
+
+
+@needs_links
+def test_files_behind_a_linked_folder_are_reviewed(action, project):
+    head, _, cases = shop.SUITE.partition("cases:\n")
+    suite = head.replace("runs.jsonl", "../runs.jsonl") + "cases: cases/*.yml\n"
+    project.write({"real/suite.yml": suite, "shared/all.yml": cases})
+    project.merge()
+    (project.folder / "evals").symlink_to("real")
+    (project.folder / "real/cases").symlink_to("../shared")
+    assert action.step(project.push_to_pull(), suite="evals/suite.yml").code == 0
+    project.write({"shared/all.yml": shop.without_case(cases, "refund")})
+    assert action.step(project.push_to_pull(), suite="evals/suite.yml").code == 1
 
 
 def test_the_base_is_the_commit_that_was_merged_into(action, project, hub):

@@ -4,7 +4,6 @@ from tests.support import shop
 def test_shards_give_no_verdict_and_a_missing_one_is_an_error(action, project, release):
     project.write(shop.runs(lookups=6))
     push = project.push_to_pull()
-    assert action.step(push, shard="merge").code == 2
     assert [action.step(push, shard=f"{index}/3").code for index in (1, 2)] == [0, 0]
     assert project.comments() == []
     missing = action.step(push, shard="merge")
@@ -13,6 +12,11 @@ def test_shards_give_no_verdict_and_a_missing_one_is_an_error(action, project, r
     action.step(push, shard="3/3")
     assert action.step(push, shard="merge").code == 1
     assert ["steady" in comment for comment in project.comments()] == [True]
+
+
+def test_a_merge_with_no_shard_says_so_on_the_pull_request(action, project):
+    assert action.step(project.push_to_pull(), shard="merge").code == 2
+    assert "no shard" in project.comments()[0]
 
 
 def test_the_merging_job_reviews_the_suite(action, project):

@@ -17,6 +17,31 @@ def test_drafts_and_prereleases_are_no_baseline(hub, client):
     assert releases.by_tag(client, "a-v4")["draft"]
 
 
+def test_more_releases_than_github_will_list(hub, client):
+    for number in range(1100):
+        hub.add_release(f"pkg/v{number}")
+    assert next(releases.published(client, "pkg/*"))["tag_name"] == "pkg/v1099"
+    assert len(hub.requests) == 1
+    assert len(list(releases.published(client))) == 1000
+    assert releases.by_tag(client, "pkg/v0")["tag_name"] == "pkg/v0"
+    assert releases.by_tag(client, "v0") is None
+
+
+def test_a_new_draft_is_waited_for_as_the_list_lags(hub, client, pauses):
+    def appear_late(request):
+        if len(pauses) == 2 and not hub.releases:
+            hub.add_release("v1", draft=True)
+
+    hub.fault = appear_late
+    assert releases.by_tag(client, "v1")["draft"]
+
+
+def test_a_leftover_draft_does_not_hide_the_published_release(hub, client):
+    published = hub.add_release("v1")
+    hub.add_release("v1", draft=True)
+    assert releases.by_tag(client, "v1")["id"] == published["id"]
+
+
 def test_the_husk_of_a_failed_upload_is_replaced(hub, client):
     release = hub.add_release("v1")
     hub.add_asset(release, NAME, b"", state="starter")

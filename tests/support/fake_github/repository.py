@@ -22,6 +22,7 @@ def zipped(files):
 class Repository:
     def __init__(self):
         self.releases = []
+        self.immutable_releases = False  # the repository's setting, for releases made through the API
         self.comments = {}  # by the number of the pull request or issue
         self.issues = []
         self.pulls = {}

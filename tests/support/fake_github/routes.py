@@ -70,7 +70,14 @@ def user(hub, request):
 @route("GET", "releases", "contents: read")
 def releases(hub, request):
     visible = [release for release in hub.releases if not release["draft"] or hub.may("contents: write")]
+    if int(request.query.get("page", 1)) * int(request.query.get("per_page", 30)) > 1000:
+        raise Failure(422, "Only the first 1000 results are available.")
     return 200, [shown_release(hub, release) for release in request.page(visible[::-1])]
+
+
+@route("GET", "releases/tags/{tag}", "contents: read")
+def release_by_tag(hub, request, tag):
+    return 200, shown_release(hub, one(hub.releases, tag_name=tag, draft=False))
 
 
 @route("GET", "releases/latest", "contents: read")
@@ -81,6 +88,20 @@ def latest_release(hub, request):
 @route("GET", "releases/{release_id}", "contents: read")
 def release(hub, request, release_id):
     return 200, shown_release(hub, one(hub.releases, id=release_id))
+
+
+@route("POST", "releases", "contents: write")
+def create_release(hub, request):
+    created = hub.add_release(request.body["tag_name"], draft=request.body["draft"], immutable=hub.immutable_releases)
+    return 201, shown_release(hub, created)
+
+
+@route("PATCH", "releases/{release_id}", "contents: write")
+def edit_release(hub, request, release_id):
+    found = one(hub.releases, id=release_id)
+    if not request.body["draft"]:
+        hub.publish(found)
+    return 200, shown_release(hub, found)
 
 
 @route("GET", "releases/assets/{asset_id}", "contents: read")
@@ -134,6 +155,13 @@ def edit_comment(hub, request, comment_id):
     comment = one((each for thread in hub.comments.values() for each in thread), id=comment_id)
     comment.update(checked_length(request.body))
     return 200, comment
+
+
+@route("DELETE", "issues/comments/{comment_id}", "pull-requests: write")
+def delete_comment(hub, request, comment_id):
+    comment = one((each for thread in hub.comments.values() for each in thread), id=comment_id)
+    next(thread for thread in hub.comments.values() if comment in thread).remove(comment)
+    return 204, None
 
 
 @route("GET", "issues", "issues: read")
