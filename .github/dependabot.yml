@@ -1,7 +1,9 @@
 version: 2
 updates:
   - package-ecosystem: github-actions
-    directory: /
+    directories: [/, /templates/workflows]
+    ignore:
+      - dependency-name: OWNER/agenteval-action
     schedule:
       interval: monthly
     cooldown:

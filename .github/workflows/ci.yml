@@ -60,4 +60,4 @@ jobs:
           comment: on-change
 
       - run: python -m pip install --requirement requirements/dev.txt --editable .
-      - run: python -m pytest -q -n auto -m "not (act or sdk or browser or install or live)"
+      - run: python -m pytest -q -n auto -m "not (act or sdk or browser or install or faults or live)"

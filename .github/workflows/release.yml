@@ -32,16 +32,19 @@ jobs:
       contents: write # the release and the major tag
     env:
       GH_TOKEN: ${{ github.token }}
-      GH_REPO: ${{ github.repository }}
     steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0 # for the tags
+          persist-credentials: false
       - name: Publish the release
-        run: gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
-      - name: Move the major tag
+        run: |
+          gh auth setup-git
+          gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
+      - name: Move the major tag, unless this patches an older version
         run: |
           major=${GITHUB_REF_NAME%%.*}
-          commit=$(gh api "repos/$GH_REPO/commits/tags/$GITHUB_REF_NAME" --jq .sha)
-          if gh api --silent "repos/$GH_REPO/git/ref/tags/$major" 2>/dev/null; then
-            gh api --silent --method PATCH "repos/$GH_REPO/git/refs/tags/$major" -f "sha=$commit" -F force=true
-          else
-            gh api --silent "repos/$GH_REPO/git/refs" -f "ref=refs/tags/$major" -f "sha=$commit"
+          highest=$(git tag --sort=version:refname | grep -Ex "$major\.[0-9]+\.[0-9]+" | tail -n 1)
+          if [[ $GITHUB_REF_NAME == "$highest" ]]; then
+            git push --force origin "refs/tags/$GITHUB_REF_NAME^{commit}:refs/tags/$major"
           fi

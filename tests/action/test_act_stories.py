@@ -4,12 +4,13 @@ import json
 import shutil
 
 import pytest
+import yaml
 
 from agenteval_action.cli import main as agenteval
 from tests.support import ROOT, shop
 from tests.support.act import ACTION
+from tests.support.act.harness import export_action
 from tests.support.fake_github import TOKEN
-from tests.support.fake_github.server import EVERYTHING
 from tests.support.fake_provider import OPENAI_MODEL, FakeProvider
 
 pytestmark = pytest.mark.act
@@ -27,10 +28,6 @@ print("Hello.")
 """
 
 
-def starter(name):
-    return (ROOT / "templates/workflows" / name).read_text()
-
-
 def latest_results(hub):
     return json.loads(hub.files_of(hub.artifacts[-1])["results.json"])
 
@@ -42,14 +39,13 @@ def example(project):
 
 
 def test_a_release_then_a_harmless_change_a_broken_tool_and_its_fix(act, project, hub, example):
-    draft = hub.add_release("v1", draft=True)
-    assert act.step(project.on_main(), publish_baseline="v1").code == 0
-    assert list(hub.assets_of(draft)) == ["agenteval-baseline-support.json"]
-    hub.publish(draft)
-    hub.permissions = {"contents": "read", "actions": "read", "pull-requests": "write"}
+    hub.immutable_releases = True
+    assert act.starter(project.push_tag("v1"), "release.yml").code == 0
+    [release] = hub.releases
+    assert (release["draft"], list(hub.assets_of(release))) == (False, ["agenteval-baseline-support.json"])
 
     def push(number):
-        finished = act.workflow(project.push_to_pull(number), starter("pr.yml"))  # with no secret
+        finished = act.starter(project.push_to_pull(number), "pr.yml")  # with no secret
         [comment] = project.comments(number)
         assert "releases/tag/v1" in comment
         return finished.code, finished.verdict, comment
@@ -66,9 +62,32 @@ def test_a_release_then_a_harmless_change_a_broken_tool_and_its_fix(act, project
     assert "issue_refund" not in comment
 
 
+def test_a_failing_release_stays_a_draft_and_a_locked_one_can_be_scored_again(act, project, hub):
+    hub.immutable_releases = True
+    project.write({**shop.FILES, **shop.runs(order=8)})
+    assert act.starter(project.push_tag("v1"), "release.yml").verdict == "fail"
+    assert [(release["draft"], release["assets"]) for release in hub.releases] == [(True, [])]
+    project.write(shop.runs())
+    assert act.starter(project.push_tag("v1"), "release.yml").code == 0
+    assert act.starter(project.on_main("workflow_dispatch", inputs={"tag": "v1"}), "rebaseline.yml").code == 0
+    assert hub.artifacts[-1]["name"] == f"agenteval-rebaseline-{hub.releases[0]['id']}-shop"
+
+
+def test_our_own_ci_gates_the_example_with_the_checked_out_action(act, project, hub):
+    export_action(project.folder)
+    shutil.copytree(ROOT / "examples/support", project.folder / "examples/support", ignore=NOT_COMMITTED)
+    job = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text())["jobs"]["platforms"]
+    hub.permissions = job["permissions"]
+    job["strategy"]["matrix"] = {"os": ["ubuntu-latest"], "python": ["3.13"]}
+    job["steps"] = [step for step in job["steps"] if "uses" in step]  # the others are these tests
+    for trigger in (project.on_main(), project.push_to_pull()):
+        assert act.workflow(trigger, {"on": trigger.name, "jobs": {"platforms": job}}).verdict == "pass"
+    assert (latest_results(hub)["baseline"]["state"], project.comments()) == ("found", [])
+
+
 def test_an_edited_prompt_is_reported_stale(act, project, example):
     project.edit("agent.py", "furniture shop", "lamp shop")
-    stale = act.workflow(project.push_to_pull(), starter("pr.yml"))
+    stale = act.starter(project.push_to_pull(), "pr.yml")
     assert (stale.code, stale.verdict) == (1, "inconclusive")  # act's own code, for any job that failed
     [comment] = project.comments()
     assert "stale" in comment and "lamp shop" in comment and "agenteval record" in comment
@@ -148,7 +167,7 @@ def test_three_nights(act, project, hub):
 
         def night():
             provider.calls.clear()
-            return act.workflow(project.on_main("schedule"), starter("nightly.yml"), {"OPENAI_API_KEY": "a-test-key"})
+            return act.starter(project.on_main("schedule"), "nightly.yml", {"OPENAI_API_KEY": "a-test-key"})
 
         assert (night().code, len(provider.calls)) == (0, 3)
         assert (night().code, len(provider.calls), hub.issues) == (0, 0, [])
@@ -163,10 +182,8 @@ def test_three_nights(act, project, hub):
 
 def test_a_fork_that_deletes_its_failing_case_is_told_so_and_passes_once_labelled(act, project, hub):
     def from_fork(trigger):
-        hub.permissions = dict.fromkeys(EVERYTHING, "read")
-        finished = act.workflow(trigger, starter("pr.yml"))
-        hub.permissions = {"actions": "read", "pull-requests": "write"}
-        assert act.workflow(project.after(finished.run), starter("fork-comment.yml")).code == 0
+        finished = act.starter(trigger, "pr.yml", read_only=True)
+        assert act.starter(project.after(finished.run), "fork-comment.yml").code == 0
         return finished.verdict
 
     project.write(shop.FILES)

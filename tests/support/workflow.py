@@ -70,6 +70,10 @@ class Project:
         sha = self.merge()
         return Trigger(name, self.hub.payload(**payload), sha, self.hub.add_run(name, sha))
 
+    def push_tag(self, tag):
+        sha, ref = self.merge(), f"refs/tags/{tag}"
+        return Trigger("push", self.hub.payload(ref=ref), sha, self.hub.add_run("push", sha, branch=tag), ref)
+
     def push_to_pull(self, number=1, *, action="synchronize", fork=False, labels=()):
         pull = self.hub.set_pull(number, self.commit(), self.main, fork=fork, branch=f"change-{number}", labels=labels)
         return self._on_pull(pull, action=action)

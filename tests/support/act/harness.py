@@ -21,7 +21,7 @@ from tests.support.workflow import Finished
 ACTION = "OWNER/agenteval-action@v1"
 HERE = Path(__file__).parent
 ACT = ROOT / ".tools/conda/bin/act"
-STAND_INS = {"actions/upload-artifact": "upload-artifact", "actions/cache": "cache"}
+STAND_INS = {f"actions/{name}": name for name in ("cache", "checkout", "upload-artifact")}
 SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 
 
@@ -63,6 +63,7 @@ class Act:
         self._bin.mkdir()
         for name in ("python", "python3"):
             (self._bin / name).symlink_to(sys._base_executable)
+        (self._bin / "gh").symlink_to(HERE / "gh")
 
     def step(self, trigger, env=None, **inputs):
         """A job that checks out and uses the action."""
@@ -73,6 +74,13 @@ class Act:
     def job(self, trigger, steps):
         jobs = {"gate": {"runs-on": "ubuntu-latest", "steps": steps}}
         return self.workflow(trigger, {"on": trigger.name, "jobs": jobs})
+
+    def starter(self, trigger, name, secrets=None, *, read_only=False):
+        """A starter workflow as it is shipped, with no permission but those that it asks for."""
+        text = (ROOT / "templates/workflows" / name).read_text(encoding="utf-8")
+        [job] = yaml.safe_load(text)["jobs"].values()
+        self.hub.permissions = dict.fromkeys(job["permissions"], "read") if read_only else job["permissions"]
+        return self.workflow(trigger, text, secrets)
 
     def workflow(self, trigger, workflow, secrets=None):
         text = workflow if isinstance(workflow, str) else yaml.safe_dump(workflow)
@@ -85,6 +93,7 @@ class Act:
             "PIP_CONFIG_FILE": os.devnull,
             "PIP_FIND_LINKS": " ".join(str(wheelhouse(lock)) for lock in self.locks),
             "STAND_IN_STORAGE": self.hub.storage_url.removeprefix("http://"),
+            "STAND_IN_REPOSITORY": self.project.folder,
             "STAND_IN_CACHE": self.folder / "cache",
         }
         # In a file, so that the token is not in the command line of an ancestor of the agent.
