@@ -3,6 +3,7 @@
 python -m benchmarks.judges [speed] [cached] [faults] [outage]
 """
 
+import itertools
 import json
 import math
 import random
@@ -18,7 +19,8 @@ from pathlib import Path
 from tests.support.fake_provider import ANTHROPIC_MODEL, OPENAI_MODEL, Answer, FakeProvider
 
 CALLS, DELAY, CONCURRENCY = 200, 0.2, 16
-REPEATS = 5
+REPEATS = 5  # the fastest counts
+MODELS = (OPENAI_MODEL, ANTHROPIC_MODEL)
 WORDS = "order refund customer address item price status shipped pending total delivery account".split()  # noqa: SIM905
 
 
@@ -62,7 +64,7 @@ def run(folder, *words):
 
 def speed():
     ideal = CALLS * DELAY / CONCURRENCY
-    for model in (OPENAI_MODEL, ANTHROPIC_MODEL):
+    for model in MODELS:
         start_up = whole = calling = math.inf
         for _ in range(REPEATS):
             with FakeProvider(named_score) as provider, project(provider.api_base(model), model, 1) as folder:
@@ -79,7 +81,7 @@ def speed():
 
 def cached():
     five = ["llm_task_completion", "llm_groundedness", "llm_truth", "llm_relevance", "llm_safety"]
-    for cases, metrics in ((30, five[:1]), (200, five[:1]), (2000, five[:1]), (200, five)):
+    for cases, metrics in ((30, five[:1]), (200, five[:1]), (2000, five[:1]), (200, five), (1000, five)):
         with (
             FakeProvider(named_score) as provider,
             project(provider.api_base(), cases=cases, metrics=metrics) as folder,
@@ -93,7 +95,7 @@ def cached():
 
 
 def faults():
-    for model in (OPENAI_MODEL, ANTHROPIC_MODEL):
+    for model in MODELS:
         chance, given = random.Random(2), Counter()
 
         def answer(call, chance=chance, given=given):
@@ -124,14 +126,18 @@ def outage():
     kinds = {
         "500": (Answer("down", 500), 0),
         "429 with Retry-After: 10": (Answer("slow down", 429, {"Retry-After": "10"}), 0),
+        "503 with Retry-After: 120": (Answer("maintenance", 503, {"Retry-After": "120"}), 0),
         "401": (Answer("bad key", 401), 0),
         "garbage": (Answer("Hello!"), 0.2),
         "no reply": (Answer(), 3600),
     }
-    for name, (reply, delay) in kinds.items():
-        with FakeProvider(lambda call, reply=reply: reply, delay) as provider, project(provider.api_base()) as folder:
+    for model, (name, (reply, delay)) in itertools.product(MODELS, kinds.items()):
+        with (
+            FakeProvider(lambda call, reply=reply: reply, delay) as provider,
+            project(provider.api_base(model), model) as folder,
+        ):
             seconds, status = run(folder, "--llm")
-        print(f"{name}: exit {status} in {seconds:.0f} s after {len(provider.calls)} calls")
+        print(f"{model}, {name}: exit {status} in {seconds:.0f} s after {len(provider.calls)} calls")
 
 
 if __name__ == "__main__":

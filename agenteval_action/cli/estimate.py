@@ -73,17 +73,25 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         rubrics = [known[metric.name] for metric in plan_metrics(suite) if metric.score is None]
         judge = JudgeForecaster(with_address(settings, environ), rubrics, cache, masker)
     has_agent = suite.settings.agent is not None or "agent" in suite.unset
+    if args.mode and not suite.settings.model:
+        raise UsageError("a model mode needs `model` in the suite", "Add `model: {mode: ...}`.")
     plan = _agent_runs if has_agent and not args.runs else _recorded_runs
+    may_differ = plan is _agent_runs and _mode(suite, args) == "live"
     for case, planned, will_recur in plan(suite, cases, args, cache, estimate):
         estimate.runs += 1
         if judge and not (planned.error or planned.failure or planned.stale):
             judge.add(case, Subject(case, planned, suite.toolset).run, will_recur)
-    uncached = _add_judge(estimate, judge, settings, cache) if judge and settings else Forecast()
+    uncached = _add_judge(estimate, judge, settings, cache, may_differ) if judge and settings else Forecast()
     estimate.total = (estimate.agent + estimate.judge) * args.configurations
     estimate.total_without_cache = (estimate.agent + uncached) * args.configurations
     estimate.notes = [masker.sentence(note) for note in estimate.notes]
     print(json.dumps(asdict(estimate), indent=2) if args.json else "\n".join(map(plain, _lines(estimate))))
     return 0
+
+
+def _mode(suite: Suite, args: argparse.Namespace) -> str:
+    model = suite.settings.model
+    return args.mode or (model and (model.nightly or model.mode)) or "live"
 
 
 def _recorded_runs(
@@ -102,8 +110,7 @@ def _agent_runs(
     suite: Suite, cases: list[Case], args: argparse.Namespace, cache: Cache, estimate: Estimate
 ) -> Iterator[tuple[Case, Run, bool]]:
     """The runs that the agent last made stand in for those that it will make."""
-    settings, saved = suite.settings, args.out / SAVED_RUNS
-    mode = args.mode or (settings.model and (settings.model.nightly or settings.model.mode)) or "live"
+    settings, saved, mode = suite.settings, args.out / SAVED_RUNS, _mode(suite, args)
     earlier = defaultdict(list)
     for case, past in recorded.match_runs(suite, [saved], []) if saved.is_file() else ():
         if not past.error and not past.rerun:
@@ -130,8 +137,10 @@ def _agent_runs(
         estimate.notes.append("The agent's cost is unknown: no live run states it, or gives tokens and a known model.")
 
 
-def _add_judge(estimate: Estimate, judge: JudgeForecaster, settings: JudgeSettings, cache: Cache) -> Forecast:
-    """Returns the judge's forecast with an empty cache."""
+def _add_judge(
+    estimate: Estimate, judge: JudgeForecaster, settings: JudgeSettings, cache: Cache, may_differ: bool
+) -> Forecast:
+    """Returns the judge's forecast with an empty cache. The limits must allow for that if the answers may differ."""
     prices = settings.prices or listed_prices(settings.model, cache)
     estimate.judge, estimate.cache_hits = judge.forecast(prices), judge.cache_hits
     if prices is None:
@@ -140,10 +149,13 @@ def _add_judge(estimate: Estimate, judge: JudgeForecaster, settings: JudgeSettin
             "" if find_spec("litellm") else ", or install the `llm` extra for its price list"
         )
         estimate.notes.append(f"The price of `{settings.model}` is unknown. {remedy}.{refusal}")
-    elif settings.budget_usd is not None and (needed := judge.budget_needed(prices)) > settings.budget_usd:
+    elif (
+        settings.budget_usd is not None
+        and (needed := judge.budget_needed(prices, not may_differ)) > settings.budget_usd
+    ):
         estimate.notes.append(f"`judge.budget_usd` may stop the run early. It needs about ${needed:.4f}.")
-    if settings.max_calls is not None and estimate.judge.calls > settings.max_calls:
-        estimate.notes.append(f"`judge.max_calls` will stop the run after {plural(settings.max_calls, 'call')}.")
+    if settings.max_calls is not None and judge.forecast(prices, not may_differ).calls > settings.max_calls:
+        estimate.notes.append(f"`judge.max_calls` may stop the run after {plural(settings.max_calls, 'call')}.")
     if judge.too_long:
         estimate.notes.append(f"{plural(judge.too_long, 'request')} would not fit `judge.max_trace_characters`.")
     return judge.forecast(prices, with_cache=False)
@@ -152,11 +164,11 @@ def _add_judge(estimate: Estimate, judge: JudgeForecaster, settings: JudgeSettin
 def _lines(estimate: Estimate) -> Iterator[str]:
     yield f"{plural(estimate.cases, 'case')}, {plural(estimate.runs, 'run')}"
     yield _row("Agent's model", estimate.agent)
-    yield f"{_row('Judge', estimate.judge)}  ({plural(estimate.cache_hits, 'cache hit')})"
+    yield f"{_row('Judge', estimate.judge)}  ({estimate.cache_hits:,} more cached or repeated)"
     yield _row(f"Total{f' x {estimate.configurations}' * (estimate.configurations > 1)}", estimate.total)
     if estimate.cache_hits:
         yield _row("If all answers change", estimate.total_without_cache)
-    yield "Retries, and re-runs of cases that drop, are not counted."
+    yield "Retries, second opinions on low scores, and re-runs of cases that drop are not counted."
     yield from estimate.notes
 
 

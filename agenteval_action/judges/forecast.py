@@ -75,7 +75,7 @@ class JudgeForecaster:
         self._timings: list[float] = []
         self._all: list[float] = []  # the input tokens of each request
         self._uncached: list[float] = []
-        self._largest = 0  # the most input tokens that one uncached request can have
+        self._largest = 0  # the most input tokens that one request can have
         self.too_long = 0
 
     @property
@@ -97,13 +97,13 @@ class JudgeForecaster:
                 self._timings.append(verdict.seconds)
             if not (will_recur and (verdict or request.key in self._seen)):
                 self._uncached.append(self._all[-1])
-                self._largest = max(self._largest, request.most_tokens(0).input)
+            self._largest = max(self._largest, request.most_tokens(0).input)
             self._seen.add(request.key)
 
-    def budget_needed(self, prices: Prices) -> float:
+    def budget_needed(self, prices: Prices, with_cache: bool) -> float:
         """The last call starts only if it would fit at its worst."""
-        reserve = prices.cost(self._largest, self._settings.max_tokens) if self._uncached else 0
-        return (self.forecast(prices).usd or 0) + reserve
+        forecast = self.forecast(prices, with_cache)
+        return (forecast.usd or 0) + (prices.cost(self._largest, self._settings.max_tokens) if forecast.calls else 0)
 
     def forecast(self, prices: Prices | None, with_cache: bool = True) -> Forecast:
         tokens = self._uncached if with_cache else self._all

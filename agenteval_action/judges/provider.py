@@ -101,16 +101,18 @@ class Provider:
 def _reply(response: Any, asked: str) -> Reply:
     choice = response.choices[0] if response.choices else None
     usage = getattr(response, "usage", None)
+    read, written = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
     return Reply(
         (choice and choice.message.content) or "",
         (choice and choice.finish_reason) or "",
-        response.model or asked,
-        Tokens(usage.prompt_tokens, usage.completion_tokens or 0) if usage and usage.prompt_tokens else None,
+        str(response.model or asked),
+        Tokens(read, written) if read > 0 and written >= 0 else None,
     )
 
 
 def _fault(error: Exception) -> Fault:
-    status = getattr(error, "status_code", None) or 500
+    code = str(getattr(error, "status_code", None))  # any text, where a gateway put the error inside a 200
+    status = int(code) if re.fullmatch(r"[1-5][0-9][0-9]", code) else 500
     message = re.sub(r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", str(error).split("\nTraceback")[0])
     message = " ".join(message.split(" Handle with `litellm")[0].split()).rstrip(".")
     headers = getattr(error, "litellm_response_headers", None) or {}

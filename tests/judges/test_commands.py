@@ -207,6 +207,19 @@ def test_the_estimate_says_what_would_stop_the_run(project, printed, judge, note
     assert note in printed("estimate")
 
 
+def test_the_limits_must_allow_for_a_live_agent_that_answers_differently(project, printed, tmp_path):
+    project(worth(90, 80))
+    printed("run", "--llm")
+    project(worth(90, 80), {"budget_usd": 0.001, "max_calls": 1})
+    assert "may stop" not in printed("estimate")
+
+    project(worth(90, 80), {"budget_usd": 0.001, "max_calls": 1}, agent={"command": "no-such-program"})
+    (tmp_path / "runs.jsonl").rename(tmp_path / "agenteval-results/runs.jsonl")
+    text = printed("estimate")
+    assert "2 more cached" in text and text.count("may stop") == 2
+    assert "needs `model`" in printed("estimate", "--mode", "script", status=2)
+
+
 def test_calibration_reports_agreement_a_floor_and_length_bias(project, printed, provider):
     project([*worth(95, 90, 65, 60, label="PASS"), *worth(75, 40, 30, 20, label=False), *worth(50)])
     plain_score = provider.answer

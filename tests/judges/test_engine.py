@@ -306,17 +306,26 @@ def test_secrets_reach_neither_the_judge_nor_the_cache(judging, provider, tmp_pa
     assert "hunter2" not in f"{provider.calls[0].prompt}{stored}{given}"
 
 
-@pytest.mark.parametrize("usage", [(500, 50), (3000, 1024), (9000, 1024), None])
+@pytest.mark.parametrize("usage", [(500, 50), (3000, 1024), (9000, 1024), None, (500, -100_000)])
 def test_the_budget_holds_with_calls_in_flight(judging, provider, usage):
     provider.answer, provider.delay = lambda call: Answer(call.verdict(80), usage=usage), 0.01
     with judging(budget_usd=0.03, concurrency=16) as judge:
         given = scores(judge, 30)
 
+    usage = usage if usage and min(usage) > 0 else None
     billed = len(provider.calls) * Prices(2, 8).cost(*(usage or (500, 1024)))
     assert 0 < billed <= 0.03
     assert judge.usage().spent_usd == (pytest.approx(billed) if usage else None)
     assert sum(one.value == 80 for one in given) == len(provider.calls)
     assert all("budget_usd" in one.error for one in given if one.value is None)
+
+
+@both_formats
+@pytest.mark.parametrize("code", ['"overloaded"', '"503"', "502", "null", "{}"])
+def test_an_error_inside_a_200_is_retried_and_holds_up_no_other_call(judging, provider, model, code):
+    provider.answer = in_turn(Answer(raw=f'{{"error": {{"message": "Busy", "code": {code}}}}}'.encode()), 80)
+    with judging(model, budget_usd=1) as judge:
+        assert [given.value for given in scores(judge, 3)] == [80] * 3
 
 
 def test_an_unknown_price_cannot_void_the_budget(judging, provider):
