@@ -108,3 +108,10 @@ def test_four_gigabytes_in_a_small_archive_are_refused(project, name, piece):
 def test_a_template_that_writes_too_much_is_refused(project):
     done = run_on(project, {"t.j2": "{% for _ in range(99999) %}{{ 'a' * 9999 }}{% endfor %}"}, "--template", "t.j2")
     assert done.returncode == 2 and "it writes more than" in done.stderr
+
+
+def test_results_past_their_limit_are_refused_unread(project):
+    with project.write("r.json", "{\n").open("ab") as file:
+        file.truncate(limits.RESULTS_BY_LINE_BYTES + 1)  # sparse, so it takes no room
+    done = capped("merge", "r.json")
+    assert done.returncode == 2 and "r.json: the file is over the limit of" in done.stderr
