@@ -46,11 +46,16 @@ def test_an_expected_number_too_large_for_a_float_is_refused(project):
 
 
 def test_searches_just_under_the_time_limit_add_up_and_quick_ones_do_not(monkeypatch):
+    def each_search_takes(seconds):
+        for clock in ("thread_time", "perf_counter"):
+            monkeypatch.setattr(patterns, clock, itertools.count(step=seconds).__next__)
+
     monkeypatch.setattr(patterns, "_overtime", 0.0)
-    monkeypatch.setattr(patterns, "thread_time", itertools.count(step=0.0005).__next__)
+    monkeypatch.setattr(patterns, "_watched", 0)
+    each_search_takes(0.0005)
     assert all(patterns.search("a", "a") for _ in range(20_000))
-    monkeypatch.setattr(patterns, "thread_time", itertools.count(step=0.95 * limits.REGEX_SECONDS).__next__)
-    assert patterns.search("a", "a") and patterns.search("b", "b")
+    each_search_takes(0.95 * limits.REGEX_SECONDS)
+    assert all(patterns.search("b", "b") for _ in range(3))  # the first only starts the watch
     with pytest.raises(LimitExceeded, match="`c` is slow on many texts"):
         patterns.search("c", "c")
 
