@@ -10,7 +10,7 @@ from agenteval_action.files.digests import digest
 from agenteval_action.files.resources import TEMPLATES
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
-from agenteval_action.model.run import Run
+from agenteval_action.model.run import Run, ToolCall
 
 # The user's messages are always shown.
 Part = Literal["system", "answers", "calls", "passages", "reference", "refusal"]
@@ -63,7 +63,6 @@ def _has_failed_call(case: Case, run: Run) -> bool:
 
 
 _WHOLE_RUN: tuple[Part, ...] = ("system", "answers", "calls", "passages")
-_CHECKING_CLAIMS = ("task_completion", "groundedness", "truth", "failure_honesty")
 _BUILT_IN = (
     Rubric("task_completion", "task not fully done", (*_WHOLE_RUN, "reference", "refusal"), "completion"),
     Rubric("groundedness", "claims that the sources do not support", _WHOLE_RUN, fits_run=_rests_on_sources),
@@ -97,24 +96,19 @@ def opening(rubric: Rubric) -> str:
 
 def closing(rubric: Rubric, run: Run) -> str:
     """What it reads after the record. A weak judge takes the agent's word unless failed calls are pointed out."""
-    failed = sum(call.failed for call in run.tool_calls) if rubric.file in _CHECKING_CLAIMS else 0
-    note = Template(_template("frame/failures")) if failed else None
-    failures = f" {note.substitute(failed=failed, succeeded=len(run.tool_calls) - failed)}" if note else ""
-    return _closing_frame(rubric).replace("$failures", failures)
+    note = ""
+    if rubric.form == "completion" and (failed := sum(call.failed for call in run.tool_calls)):
+        note = " " + Template(_template("frame/failures")).substitute(
+            failed=failed, succeeded=len(run.tool_calls) - failed
+        )
+    return f"{_template('frame/after').replace('$failures', note)} {_template(f'frame/reply_{rubric.form}')}"
 
 
 @cache
 def rubric_digest(rubric: Rubric) -> str:
     """Of all that is sent beside the record. The order of a form's keys matters too."""
-    failures = _template("frame/failures") if rubric.file in _CHECKING_CLAIMS else None
-    return digest(opening(rubric), _closing_frame(rubric), failures, list(FORMS[rubric.form].items()))
-
-
-@cache
-def _closing_frame(rubric: Rubric) -> str:
-    """It repeats the rubric's question, which a long record would otherwise leave far behind."""
-    headline = _template(rubric.file).partition("\n")[0].removeprefix("Rubric: ")
-    return f"{_template('frame/after')} {_template(f'frame/reply_{rubric.form}').replace('$headline', headline)}"
+    with_failure = Run(tool_calls=[ToolCall("any", success=False)])
+    return digest(opening(rubric), closing(rubric, with_failure), list(FORMS[rubric.form].items()))
 
 
 @cache

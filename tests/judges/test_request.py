@@ -73,7 +73,7 @@ def test_a_request_that_the_agent_garbled_is_shown_as_it_was_sent(heard, shown):
     assert lines(asked)[:-1] == [{"users_original_request": CASE.input}] * shown + [{"user": heard}]
 
 
-def test_failed_calls_are_pointed_out_to_the_rubrics_that_check_claims():
+def test_failed_calls_are_pointed_out_where_task_completion_is_judged():
     run = Run("Done.", [replace(CALL, success=False), CALL, CALL])
 
     assert "1 of the agent's tool calls FAILED and 2 succeeded" in request(run=run).user.partition("</record>")[2]
