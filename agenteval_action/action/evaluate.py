@@ -88,6 +88,7 @@ def _run(job: Job, suite: Suite, reference: Reference, environ: Mapping[str, str
             llm=evaluation.llm,
             mode=evaluation.mode if suite.settings.model and evaluation.mode != suite.settings.model.mode else None,
             trials=evaluation.trials,
+            confirm_floors=job.role == "nightly",
             shard=inputs.shard or None,
             sample=inputs.sample,
             commit=job.event.commit,

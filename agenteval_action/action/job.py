@@ -21,6 +21,7 @@ class Outcome:
     body: str  # of the comment or the tracking issue
     changed: bool = True
     approved: list[str] | None = None  # None if the suite was not reviewed
+    fluke: bool = False  # it failed, but not in its fresh trials
 
 
 @dataclass(slots=True)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from agenteval_action import gate
 from agenteval_action.action.event import Event
 from agenteval_action.action.job import Outcome
 from agenteval_action.files.digests import digest
@@ -24,7 +25,8 @@ def outcome_of(results: Results, template: Path | None, links: Links) -> Outcome
     body = render_summary(results, template, links, COMMENT_CHARACTERS - len(",".join(approved)))
     moved = any(count for status, count in results.counts.items() if status not in _QUIET)
     changed = results.verdict != "pass" or moved or bool(changes)
-    return Outcome(results.verdict, body, changed, approved if results.review else None)
+    fluke = results.verdict == "fail" and not gate.failed_again(results)
+    return Outcome(results.verdict, body, changed, approved if results.review else None, fluke)
 
 
 def outcome_of_error(summary: str, event: Event) -> Outcome:

@@ -9,7 +9,7 @@ WRITE = "issues: write"
 
 def track(client: Client, author: Author, job: Job, outcome: Outcome) -> str:
     """Open, update or close the issue, and say what was done."""
-    if outcome.verdict not in ("pass", "fail"):
+    if outcome.verdict not in ("pass", "fail") or outcome.fluke:
         return "The run neither confirms a failure nor clears one, so the tracking issue is left as it is."
     marker = f"<!-- agenteval-{job.role}:{job.key} -->"
     body = f"{marker}\n{outcome.body}"

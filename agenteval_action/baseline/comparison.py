@@ -19,7 +19,9 @@ def attach_baseline(results: Results, baseline: Baseline | None, info: BaselineI
         results.baseline = replace(info, state="none", note=f"The baseline {info.label} has no scores for {what}.")
     elif section:
         results.baseline.state, results.baseline.totals = "found", section.totals
-        results.baseline.id = "b" + digest(section.provenance, section.totals, results.section, _all_scores(section))
+        # A release that is scored again keeps its provenance, and so its id and the drops accepted against it.
+        scores = () if section.provenance.commit else (section.totals, _all_scores(section))
+        results.baseline.id = "b" + digest(section.provenance, results.section, scores)
     if results.section == "sample":
         _attach_sample(results, section)
         return

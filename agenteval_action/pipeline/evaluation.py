@@ -173,7 +173,7 @@ class _Evaluation:
 
             run_trials({case.id: self.options.trials or settings.trials or 1 for case in cases}, rerun=False)
             self._judge_suspects_again()
-            gate.settle_drops(self.results, run_trials)
+            gate.settle_drops(self.results, run_trials, self.options.confirm_floors and mode == "live")
 
     def _fold_and_compare(self) -> None:
         self.scorer.fold()

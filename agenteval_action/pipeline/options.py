@@ -33,6 +33,7 @@ class RunOptions:
     llm: bool = False
     mode: Mode | None = None  # in place of the suite's `model.mode`
     trials: int | None = None
+    confirm_floors: bool = False  # a live agent runs again for a floor failure too, not only for a drop
     cases: list[str] = field(default_factory=list)  # globs of ids
     tags: list[str] = field(default_factory=list)
     shard: str | None = None  # I/N

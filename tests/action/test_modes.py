@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agenteval_action.cli import main as agenteval
 from tests.support import shop
 from tests.support.fake_provider import OPENAI_MODEL, FakeProvider
 
@@ -80,3 +81,14 @@ def test_an_old_release_is_scored_under_todays_judge_however_strict(rebaseline, 
     assert section["cases"]["refund"]["metrics"]["llm_task_completion"]["trials"] == [40]
     project.write(shop.runs(order=8))
     assert rebaseline(40).code == 1  # this is not the agent that was released
+
+
+@pytest.mark.act
+def test_an_accepted_drop_outlasts_a_new_judge(rebaseline, action, project, release):
+    project.write(shop.runs(lookups=6))
+    dropped = action.step(project.push_to_pull())
+    assert agenteval(["accept", "steady", "--reason", "Intended", "--results", dropped.outputs["results"]]) == 0
+    project.write(shop.runs())
+    assert rebaseline(95).code == 0
+    project.write(shop.runs(lookups=6))
+    assert action.step(project.push_to_pull()).code == 0

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support import shop
 
 
@@ -51,3 +53,13 @@ def test_a_sample_is_compared_with_the_one_before(action, project, hub):
     project.write({"production.yml": "name: production\n"})
     assert [sample(failures).verdict for failures in (4, 6, 120)] == ["pass", "pass", "fail"]
     assert "production traces" in hub.issues[0]["title"]
+
+
+@pytest.mark.parametrize(("answers", "issues"), [(["no", "yes", "yes"], 0), (["no", "yes", "no"], 1)])
+def test_with_no_baseline_a_failure_is_still_tried_again_before_anyone_is_told(action, project, hub, answers, issues):
+    agent = f"answers = {answers}\ndef answer(question):\n    return answers.pop(0)\n"
+    case = {"id": "a", "input": "Well?", "expect": {"must_contain": "yes"}}
+    suite = {"agent": {"python": "agent:answer", "concurrency": 1}, "cases": [case]}
+    project.write({"agent.py": agent, "agenteval.yml": json.dumps(suite)})
+    finished = action.step(project.on_main("schedule"))
+    assert (finished.code, len(hub.issues)) == (1, issues) and "3 live runs" in finished.summary
