@@ -52,7 +52,8 @@ def main(argv: Sequence[str] | None = None, environ: Mapping[str, str] = os.envi
     except KeyboardInterrupt:
         _complain(["Interrupted."], environ)
         return UNDECIDED
-    except Exception:  # our own fault, which must not read as exit 1: a worse agent
+    # Our own fault must not read as exit 1, a worse agent. Out of memory, pydantic-core raises a bare BaseException.
+    except BaseException:
         import traceback
 
         _complain([*traceback.format_exc().splitlines(), "This is a fault in agenteval. Please report it."], environ)

@@ -66,7 +66,9 @@ def schema_for(hint: Any, *, ignore_unknown: bool = False, **bounds: Any) -> Cor
         return schemas.any_schema()
     if hint is float:
         return schemas.float_schema(strict=True, allow_inf_nan=False, **bounds)
-    if hint in (str, int, bool):
+    if hint is int:  # a larger one would overflow where it is turned into a float
+        return schemas.int_schema(strict=True, le=bounds.pop("le", 2**53), **bounds)
+    if hint in (str, bool):
         return getattr(schemas, f"{hint.__name__}_schema")(strict=True, **bounds)  # type: ignore[no-any-return]
     return _dataclass(hint, ignore_unknown)
 

@@ -1,9 +1,9 @@
 """`baseline.json`. It is published on releases, so it holds no input, argument, result or answer."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Literal
 
-from agenteval_action.model.rules import Bounds, Points
+from agenteval_action.model.rules import Scores
 
 BASELINE_FORMAT = 1
 
@@ -30,7 +30,7 @@ class Totals:
 
 @dataclass(slots=True)
 class BaselineScore:
-    trials: Annotated[list[Points], Bounds(min_length=1)]
+    trials: Scores
     fingerprint: str
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agenteval_action.model.baseline import Provenance, Section, Totals
-from agenteval_action.model.rules import Name, Points
+from agenteval_action.model.rules import Name, Points, Scores
 from agenteval_action.model.score import Reason
 
 RESULTS_FORMAT = 1
@@ -42,10 +42,10 @@ class MetricResult:
     floor: Points = 0
     max_drop: Points = 0
     fingerprint: str = ""
-    baseline: list[Points] | None = None  # its trials, if they are comparable
+    baseline: Scores | None = None  # its trials, if they are comparable
     baseline_changed: bool = False  # it has trials, and they are not
-    main: list[Points] | None = None  # the default branch's trials, if it fails there too
-    accepted: list[Points] | None = None  # the trials that `agenteval accept` recorded
+    main: Scores | None = None  # the default branch's trials, if it fails there too
+    accepted: Scores | None = None  # the trials that `agenteval accept` recorded
     accepted_because: str | None = None
     note: str | None = None  # why a low score does not block
 

@@ -40,6 +40,11 @@ def _as_text(value: Any) -> Any:
     return str(value) if type(value) in (int, float) else value
 
 
+def _as_whole(value: Any) -> Any:
+    """A data frame writes 2 as 2.0 if its column has a gap."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) or value is None else [value]
 
@@ -53,9 +58,10 @@ Text = Annotated[str, Shorthand(_as_text, float)]
 Name = Annotated[str, Bounds(min_length=1), Shorthand(_as_text, float)]
 Many = Annotated[list[T], Shorthand(_as_list, str)]
 Points = Annotated[float, Bounds(ge=0, le=100)]
+Scores = Annotated[list[Points], Bounds(min_length=1)]
 Amount = Annotated[float, Bounds(ge=0)]
 Seconds = Annotated[float, Bounds(gt=0)]
-Count = Annotated[int, Bounds(ge=0)]
-Positive = Annotated[int, Bounds(ge=1)]
+Count = Annotated[int, Bounds(ge=0), Shorthand(_as_whole, int)]
+Positive = Annotated[int, Bounds(ge=1), Shorthand(_as_whole, int)]
 Trials = Annotated[int, Bounds(ge=1, le=limits.TRIALS)]
 PerMetric = Points | dict[str, Points]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agenteval_action.errors import Location
+from agenteval_action.model.rules import Count
 
 
 @dataclass(slots=True)
@@ -38,8 +39,8 @@ class Message:
 
 @dataclass(slots=True)
 class Tokens:
-    input: int = 0
-    output: int = 0
+    input: Count = 0
+    output: Count = 0
 
     @property
     def total(self) -> int:

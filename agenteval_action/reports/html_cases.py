@@ -137,7 +137,8 @@ def _mismatches(case: CaseResult) -> list[dict[str, str]]:
         {"tool": entry["tool"], "argument": entry["argument"]}
         | {side: as_json(entry[side]) for side in ("expected", "actual") if side in entry}
         for name, key in (("code_tool_arguments", "argument_errors"), ("code_side_effects", "different"))
-        if name in case.metrics
-        for entry in case.metrics[name].details.get(key, ())
-        if "tool" in entry and "argument" in entry  # masking may shorten the list, or change a key
+        if name in case.metrics and isinstance(entries := case.metrics[name].details.get(key), list)
+        for entry in entries
+        # Masking may shorten the list, or change a key.
+        if isinstance(entry, dict) and "tool" in entry and "argument" in entry
     ]

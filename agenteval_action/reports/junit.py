@@ -24,7 +24,8 @@ def render_junit(results: Results) -> Iterator[bytes]:
     totals = {name: str(tests.counts[name]) for name in _COUNTS}
     attributes = {"name": tests.suite, **totals, "time": f"{tests.seconds:.3f}"}
     root = ElementTree.Element("testsuites", attributes)
-    ElementTree.SubElement(root, "testsuite", attributes, timestamp=results.provenance.created[:19]).text = "\0"
+    timestamp = one_line(results.provenance.created[:19])
+    ElementTree.SubElement(root, "testsuite", attributes, timestamp=timestamp).text = "\0"
     opening, closing = ElementTree.tostring(root, "unicode").split("\0")
     return iter([f'<?xml version="1.0" encoding="utf-8"?>\n{opening}'.encode(), *bodies, f"{closing}\n".encode()])
 

@@ -116,7 +116,7 @@ def _metric_line(name: str, summary: MetricSummary, results: Results) -> MetricL
         return MetricLine(name, "not run", "", "", "")
     change = "" if summary.change is None else signed(summary.change)
     passing = f"{summary.passed:,}/{summary.cases:,}"
-    if summary.baseline_cases:
+    if summary.baseline_cases and summary.baseline_passed is not None:
         passing += f" (before {summary.baseline_passed:,}/{summary.baseline_cases:,})"
     pass_k = f"{figure(100 * summary.pass_k)}% at k={summary.k}" if summary.k > 1 and summary.pass_k is not None else ""
     return MetricLine(name, figure(summary.mean), change, passing, pass_k)

@@ -122,5 +122,4 @@ def _number(column: str, cell: str) -> Any:
             f"`{column}` is `{cell}`, which could be thousands or decimals",
             "Write it with no thousands separator, or with fewer or more than three decimals.",
         )
-    number = plain_scalar(cell.replace(",", "."))
-    return int(number) if isinstance(number, float) and number.is_integer() else number
+    return plain_scalar(cell.replace(",", "."))

@@ -25,7 +25,8 @@ def load_suite(path: Path, need_cases: bool = True, environ: Mapping[str, str] =
     document = _read(path)
     variables = Variables(environ, document.locate)
     written = variables.replace_in({key: value for key, value in document.value.items() if key != "cases"})
-    settings = validate(Settings, written, document.locate)
+    with variables.kept_out_of_errors():
+        settings = validate(Settings, written, document.locate)
     check_metric_names(settings, document.locate)
     cases = build_cases(_at_most(_entries(document, path.parent)), settings) if need_cases else []
     if need_cases and not cases:

@@ -1,12 +1,14 @@
 """`${NAME}` in the `agent`, `model` and `judge` settings. `$${NAME}` stays as `${NAME}`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from agenteval_action.errors import InvalidValue
 from agenteval_action.files.validation import Locate
 from agenteval_action.files.yaml_text import plain_scalar
+from agenteval_action.masking import Masker
 
 _VARIABLE = r"(\$?)\$\{([A-Za-z_]\w*)\}"
 _NEVER_SECRET = ("model", "mode", "nightly", "interpreter")
@@ -23,6 +25,15 @@ class Variables:
         if "agent" in self.unset:  # its address or command cannot be checked, and recorded runs do without it
             sections["agent"] = None
         return written | sections
+
+    @contextmanager
+    def kept_out_of_errors(self) -> Iterator[None]:
+        """An error quotes a value that does not fit its setting."""
+        try:
+            yield
+        except InvalidValue as error:
+            error.cause = Masker(self.secrets).mask(error.cause)
+            raise
 
     def _replace(self, value: Any, path: tuple[str | int, ...]) -> Any:
         if isinstance(value, dict):

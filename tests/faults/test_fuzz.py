@@ -12,6 +12,7 @@ from tests.support import ROOT
 from tests.support.project import call, run_of
 
 ROUNDS = int(os.environ.get("AGENTEVAL_FUZZ_ROUNDS", "300"))
+ONCE_CRASHED = {"runs": [1115], "baseline": [491], "merge": [591, 686, 1085, 1269, 2903], "compare": [586]}
 STORED = ROOT / "tests/baseline/format-1"
 
 SCHEMA = {
@@ -163,7 +164,7 @@ def test_damage_gives_a_verdict_or_an_error_with_a_place(project, target):
     assert whole.code != 2, whole.stderr
 
     faults = {}
-    for seed in range(ROUNDS):
+    for seed in (*range(ROUNDS), *ONCE_CRASHED.get(target, ())):
         project.write(name, damaged(original, random.Random(f"{target}{seed}")))
         try:
             outcome = project.cli(*command)

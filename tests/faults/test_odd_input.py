@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from agenteval_action import limits, patterns
+from agenteval_action.cli import main
 from agenteval_action.errors import LimitExceeded
 from tests.support.project import run_of
 
@@ -119,3 +120,11 @@ def test_odd_schemas(project, schema, code):
 def test_what_a_schema_rules_out_is_quoted_as_json(project, schema):
     reasons = project.score({"json": schema}, output=json.dumps({"it's": "it's"})).reasons("code_format")
     assert """the schema does not allow `"it's"`""" in reasons
+
+
+def test_a_panic_in_a_library_is_not_a_failed_gate(project, monkeypatch, capsys):
+    def panic(*_, **__):
+        raise BaseException("PyObject pointer is null")
+
+    monkeypatch.setattr("agenteval_action.cli.run.load_suite", panic)
+    assert main(["run"]) == 3 and "This is a fault in agenteval" in capsys.readouterr().err

@@ -118,3 +118,9 @@ def test_a_planted_secret_reaches_no_output(project, agent, tenant, shifts):
 def test_a_secret_is_masked_as_programs_spell_it(secret, spell):
     masked = Masker([secret]).mask(spell(secret))
     assert "***" in masked and len(masked) <= len(spell("")) + 8
+
+
+def test_a_variable_that_does_not_fit_its_setting_is_not_quoted(project):
+    suite = {"agent": {"http": {"url": "http://localhost/", "headers": "${SHOP_TENANT}"}}}
+    outcome = project.run(suite=suite, env={"SHOP_TENANT": TENANT})
+    assert "`agent.http.headers` cannot be the text `***`" in outcome.stderr

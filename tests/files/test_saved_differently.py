@@ -53,3 +53,8 @@ def test_a_list_of_tools_with_no_closing_bracket_is_refused(project):
     project.write("c.csv", 'id,forbidden_tools\ncafé,"[x, y"\n')
     outcome = project.run(suite={"cases": "c.csv"}, runs=[RUN])
     assert outcome.code == 2 and outcome.stderr.startswith("error: c.csv:2:") and "']'" in outcome.stderr
+
+
+def test_whole_numbers_as_a_data_frame_writes_them(project):
+    outcome = project.score({"optimal_calls": 1.0, "max_tokens": 20.0}, "x", "y", tokens=12.0)
+    assert outcome.metric("code_tool_efficiency")["score"] == 50 and outcome.case("a")["tokens"] == 12
