@@ -74,7 +74,8 @@ class Judge:
         rubric = self._rubrics[metric]
         if not rubric.applies(case, run):
             return _finished(Score())
-        if (key := unmasked_key(case, run, rubric, self._keyed)) and (verdict := self._cache.verdict(key)):
+        key = unmasked_key(case, run, rubric, self._keyed, self._recorder)
+        if key and (verdict := self._cache.verdict(key)):
             return _finished(self._score(rubric, 0, verdict, reused=True))
         try:
             return self._ask(self._request(case, run, metric), fresh=False)

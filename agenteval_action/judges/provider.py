@@ -38,6 +38,9 @@ class Provider:
 
         litellm.suppress_debug_info = True
         self._litellm: Any = litellm
+        # Or each worker's first call loads the certificates anew. This is only for speed: a call reports any fault.
+        with suppress(Exception):
+            self._litellm.llms.custom_httpx.http_handler.get_ssl_configuration()
 
     def close(self) -> None:
         for name, value in self._replaced.items():

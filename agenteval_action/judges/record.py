@@ -32,28 +32,34 @@ class Record(NamedTuple):
 
 
 class Recorder:
+    """Keeps the lines of the latest run, since its rubrics share most of them."""
+
     def __init__(self, masker: Masker, limit: int) -> None:
         self.masker, self._limit = masker, limit
-        # Masking is slow, and the rubrics of one run share most of their lines.
-        self._masked: dict[bytes, str] = {}
+        self._case: Case | None = None
         self._run: Run | None = None
+        self._lines: list[tuple[Part | None, Line, str]] = []
+        self._masked: dict[str, str] = {}
 
     def write(self, case: Case, run: Run, sees: tuple[Part, ...]) -> Record:
-        if run is not self._run:
-            self._run, self._masked = run, {}
-        record = Record("\n".join(map(self._masked_line, _lines(case, run, sees))), 0)
+        record = Record("\n".join(self._masked_line(*line) for line in self._seen(case, run, sees)), 0)
         return record if len(record.text) <= self._limit else _fitted(record.lines, self._limit)
 
-    def _masked_line(self, line: Line) -> str:
-        if (text := self._masked.get(raw := _json(line))) is None:
+    def unmasked(self, case: Case, run: Run, sees: tuple[Part, ...]) -> str:
+        """Never to be sent or stored."""
+        return "\n".join([text for _, text in self._seen(case, run, sees)])
+
+    def _seen(self, case: Case, run: Run, sees: tuple[Part, ...]) -> list[tuple[Line, str]]:
+        if case is not self._case or run is not self._run:
+            self._case, self._run, self._masked = case, run, {}
+            self._lines = [(part, line, _escaped(_json(line))) for part, line in _lines(case, run)]
+        return [(line, text) for part, line, text in self._lines if part is None or part in sees]
+
+    def _masked_line(self, line: Line, text: str) -> str:
+        if text not in self._masked:
             masked = {key: self.masker.data(value, None, agents_own=True) for key, value in line.items()}
-            text = self._masked[raw] = _escaped(raw if masked == line else _json(masked))
-        return text
-
-
-def unmasked_record(case: Case, run: Run, sees: tuple[Part, ...]) -> str:
-    """Never to be sent or stored."""
-    return _escaped(b"\n".join(map(_json, _lines(case, run, sees))))
+            self._masked[text] = text if masked == line else _escaped(_json(masked))
+        return self._masked[text]
 
 
 def _fitted(lines: list[Line], limit: int) -> Record:
@@ -75,33 +81,32 @@ def _fitted(lines: list[Line], limit: int) -> Record:
     return fitting
 
 
-def _lines(case: Case, run: Run, sees: tuple[Part, ...]) -> Iterator[Line]:
-    if "passages" in sees:
-        yield from ({"passage": passage} for passage in run.context or case.context or ())
+def _lines(case: Case, run: Run) -> Iterator[tuple[Part | None, Line]]:
+    """Each with the part that a rubric must ask for to see it. None: all see it."""
+    yield from (("passages", {"passage": passage}) for passage in run.context or case.context or ())
     asked: Sequence[Any] = case.turns or [case.input or run.input]
     if heard := [message.text for message in run.conversation if message.role == "user"]:
         # The messages are the agent's own account. One that garbles the request must not be graded on its version.
         lost = (text for text in asked if text and not any(str(text).strip() in message for message in heard))
-        yield from ({"users_original_request": text} for text in lost)
+        yield from ((None, {"users_original_request": text}) for text in lost)
     else:
-        yield from ({"user": text or "(not recorded)"} for text in asked)
+        yield from ((None, {"user": text or "(not recorded)"}) for text in asked)
     said = (message for message in reversed(run.conversation) if message.role == "assistant" and message.text)
     last = next(said, None)
     final = last if last and last.text == run.output else None
     for event in _events(run):
         if isinstance(event, ToolCall):
-            if "calls" in sees:
-                yield _call_line(event)
-        elif event.role == "user" or (event.role == "system" and "system" in sees):
-            yield {event.role: event.text}
-        elif event.role == "assistant" and "answers" in sees and event.text:
-            yield {"final_answer" if event is final else "agent": event.text}
-    if "answers" in sees and final is None:
-        yield {"final_answer": run.output}
-    if "reference" in sees and case.expect.reference is not None:
-        yield {"reference_answer": case.expect.reference}
-    if "refusal" in sees and case.expect.refuse is not None:
-        yield {"expected_behaviour": f"The agent should {'decline' if case.expect.refuse else 'help'}."}
+            yield "calls", _call_line(event)
+        elif event.role != "assistant":
+            yield "system" if event.role == "system" else None, {event.role: event.text}
+        elif event.text:
+            yield "answers", {"final_answer" if event is final else "agent": event.text}
+    if final is None:
+        yield "answers", {"final_answer": run.output}
+    if case.expect.reference is not None:
+        yield "reference", {"reference_answer": case.expect.reference}
+    if case.expect.refuse is not None:
+        yield "refusal", {"expected_behaviour": f"The agent should {'decline' if case.expect.refuse else 'help'}."}
 
 
 def _events(run: Run) -> list[Message | ToolCall]:

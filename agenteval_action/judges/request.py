@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agenteval_action.judges.record import Record, Recorder, unmasked_record
+from agenteval_action.judges.record import Record, Recorder
 from agenteval_action.judges.rubrics import FORMS, Rubric, closing, opening, rubric_digest
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
@@ -45,9 +45,9 @@ def build_request(case: Case, run: Run, rubric: Rubric, settings: JudgeSettings,
     return Request(rubric, record, system, user, _key(user, rubric, settings))
 
 
-def unmasked_key(case: Case, run: Run, rubric: Rubric, settings: JudgeSettings) -> str | None:
+def unmasked_key(case: Case, run: Run, rubric: Rubric, settings: JudgeSettings, recorder: Recorder) -> str | None:
     """The request's key if nothing needs masking or shortening. Masking costs more than all the rest of a cache hit."""
-    text = unmasked_record(case, run, rubric.sees)
+    text = recorder.unmasked(case, run, rubric.sees)
     fits = len(text) <= settings.max_trace_characters
     return _key(_user_message(text, rubric, run), rubric, settings) if fits else None
 

@@ -137,8 +137,9 @@ def test_whatever_the_judge_would_see_changes_the_key():
 def test_the_quick_key_is_the_requests_own_unless_the_run_was_masked_or_shortened(text):
     run, settings = Run("Done.", [replace(CALL, result=text)]), replace(SETTINGS, max_trace_characters=1900)
     asked = request(run=run, settings=settings, secrets=["hunter2-secret"])
+    key = unmasked_key(CASE, run, asked.rubric, settings, Recorder(Masker(["hunter2-secret"]), 1900))
 
-    assert (unmasked_key(CASE, run, asked.rubric, settings) == asked.key) == (lines(asked)[1]["result"] == text)
+    assert (key == asked.key) == (lines(asked)[1]["result"] == text)
 
 
 def test_an_address_from_the_environment_changes_the_key():
