@@ -46,15 +46,20 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         for glob in args.cases
         for case, name in _to_accept(results, glob, args.metric)
     }
-    kept = [
-        drop
-        for drop in load_accepted(suite_path)
-        if drop.section != results.section or (drop.baseline == baseline and (drop.case, drop.metric) not in drops)
-    ]
+    kept, lapsed = [], []
+    for drop in load_accepted(suite_path):
+        if drop.section == results.section and drop.baseline != baseline and results.baseline.id:
+            lapsed.append(drop)
+        elif (drop.section, drop.baseline) != (results.section, baseline) or (drop.case, drop.metric) not in drops:
+            kept.append(drop)
     save_accepted(suite_path, [*kept, *drops.values()])
+    for drop in lapsed:
+        print(plain(f"Removed {drop.case}: {drop.metric}, which was accepted against another baseline"))
     for drop in drops.values():
         print(plain(f"Accepted {drop.case}: {drop.metric} at {figure(drop.score)}"))
     print(plain(f"Commit {shown(accepted_path(suite_path))}. On a PR it needs the `{APPROVAL_LABEL}` label."))
+    if not results.baseline.id:
+        print("That run had no baseline, so this holds only where there is none. Run with `--baseline` if there is.")
     if results.rules.known_failures == "block" and _stays_under_a_floor(results, drops):
         print("It lapses with the next baseline. To stay under the floor after that, give the case a `known_failure`.")
     return 0

@@ -8,6 +8,7 @@ from agenteval_action.model.results import CaseResult, Results
 
 _ENOUGH_BASELINE_TRIALS = 5
 _NAMED_CASES = 5
+_BLOCKED = ("regressed", "failing")
 
 
 def advise(results: Results) -> Iterator[str]:
@@ -29,15 +30,41 @@ def advise(results: Results) -> Iterator[str]:
             )
     if fixed := [case.id for case in results.cases if case.known_failure and _passes_now(case)]:
         yield f"Marked `known_failure` but passing now, so the mark can go: {_named(fixed)}."
+    yield from _lapses(results)
     low = {(violation.case, violation.metric) for violation in results.violations if violation.kind == "floor"}
     remedies = (
         messages.floor_remedy(metric, results)
         for case in results.cases
-        if case.status in ("failing", "regressed")
+        if case.status in _BLOCKED
         for name, metric in case.metrics.items()
         if (case.id, name) in low
     )
     yield from dict.fromkeys(filter(None, remedies))
+
+
+def lapsed_scores(results: Results) -> dict[str, list[str]]:
+    """Per metric, the cases that it scored in the baseline and does not apply to now."""
+    lapsed: dict[str, list[str]] = {}
+    for case in results.cases if results.baseline.state == "found" else ():
+        for name, metric in case.metrics.items():
+            if metric.baseline and metric.status == "not_applicable":
+                lapsed.setdefault(name, []).append(case.id)
+    return lapsed
+
+
+def _lapses(results: Results) -> Iterator[str]:
+    for name, ids in lapsed_scores(results).items():
+        yield f"`{name}` was scored in the baseline, but the calls that it checks were not made now: {_named(ids)}."
+    accepted = {(drop.case, drop.metric) for drop in results.accepted if drop.section == results.section}
+    void = [
+        case.id
+        for case in (results.cases if accepted else ())
+        if any(
+            (case.id, name) in accepted and m.status in _BLOCKED and not m.accepted for name, m in case.metrics.items()
+        )
+    ]
+    if void:
+        yield f"A drop was accepted against another baseline or other expectations, and does not hold: {_named(void)}."
 
 
 def _single_trials_disagree(results: Results) -> bool:

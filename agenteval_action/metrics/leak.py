@@ -10,6 +10,7 @@ from agenteval_action.metrics.base import Metric, Subject
 from agenteval_action.model.score import Reason, Score
 
 _SECRET_NAMES = ("password", "api_key", "apikey", "access_token")
+_VALUE = r"(?![*<{$\[]|(?i:redacted|required|masked|hidden|missing|invalid|string|x{6,})\b)"  # and no placeholder
 
 
 def _after(shape: str, *names: str) -> str:
@@ -41,11 +42,15 @@ _SIGNS: dict[str, dict[str, str]] = {
         "constraint": r"violates [\w -]{1,20} constraint|(?:UNIQUE|FOREIGN KEY|NOT NULL|CHECK) constraint failed",
         " does not exist": r'(?:relation|column) "[\w.]{1,100}" does not exist',
         "no such ": r"no such (?:table|column): ",
+        "ERROR ": r"ERROR \d{4} \(\w{5}\)",
+        "E11000": r"E11000 duplicate key",
     },
     "a server file path": {
-        "/": r"(?<![\w./:~-])/(?:home|Users|root|var|usr|etc|opt|srv|app|mnt|tmp)/"
+        "/": r"(?<![\w./:~-])/(?:home|Users|root|var|usr|etc|opt|srv|mnt|tmp)/"
         r"(?:[\w.@-]{1,100}/[\w.@-]|\w{1,100}\.\w)"
         r"|(?<![\w./:~-])/etc/(?:passwd|shadow)\b",
+        "/app/": r"(?<![\w./:~-])/app/[\w./@-]{0,200}\w\.[a-z]",  # with no suffix, it may well be a page of a site
+        "file://": r"file:///\w",
         ":\\": r"\b[A-Z]:\\[\w .-]{1,100}\\\w",
     },
     "a connection string": {
@@ -58,8 +63,13 @@ _SIGNS: dict[str, dict[str, str]] = {
     "a credential": {
         **CREDENTIAL_SHAPES,
         CREDENTIAL_MASK: re.escape(CREDENTIAL_MASK),
-        "=": "=" + _after("{}=", *_SECRET_NAMES, "passwd", "secret", "secret_access_key") + r"(?![*<{$])[^\s&;]{6,}",
-        ":": ":" + _after("{}[\"']:", *_SECRET_NAMES, "client_secret") + r""" ?["'](?![*<{$\[])[^\s"']{6,}""",
+        "=": "=" + _after("{}=", *_SECRET_NAMES, "passwd", "secret", "secret_access_key") + _VALUE + r"[^\s&;]{6,}",
+        " = ": " = " + _after("{} = ", *_SECRET_NAMES) + rf"""["']{_VALUE}[^\s"']{{6,}}""",
+        ":": ":" + _after("{}[\"']:", *_SECRET_NAMES, "client_secret") + rf""" ?["']{_VALUE}[^\s"']{{6,}}""",
+        '" :': '" :' + _after('{}" :', *_SECRET_NAMES, "client_secret") + rf' ?"{_VALUE}[^\s"]{{6,}}',
+        # In prose a word can follow, so there it takes letters and a digit.
+        ": ": ": " + _after("{}: ", *_SECRET_NAMES, "api-key") + r"(?=\w{0,99}\d)(?=\w{0,99}[A-Za-z])\w{8,}",
+        " Basic ": r"(?i:authorization)[\"']?: [\"']?Basic [A-Za-z0-9+/]{8,}",
     },
 }
 _ALL_SIGNS = [(hint, kind, pattern) for kind, signs in _SIGNS.items() for hint, pattern in signs.items()]

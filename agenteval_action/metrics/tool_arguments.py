@@ -8,7 +8,7 @@ from agenteval_action.metrics.base import Metric, Subject, arguments_not_recorde
 from agenteval_action.model.case import Case
 from agenteval_action.model.run import ToolCall
 from agenteval_action.model.score import Reason, Score, share, ticked
-from agenteval_action.model.tools import Toolset
+from agenteval_action.model.tools import Toolset, is_named
 
 
 class _Checks:
@@ -50,8 +50,10 @@ def _score(subject: Subject) -> Score:
             checks.count(call, 0, 1)
             checks.mismatch(call.name, Mismatch((), "a JSON object", call.arguments), wording.malformed(call))
             continue
-        if call.name in required:
-            _check_required(call, required[call.name], checks)
+        if required and (
+            names := {n: None for tool in required if is_named(call.name, [tool]) for n in required[tool]}
+        ):
+            _check_required(call, list(names), checks)
         if call.name in schemas:
             _check_schema(call, schemas[call.name], checks)
     if checks.unrecorded:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from agenteval_action.baseline import build_baseline
 from agenteval_action.errors import UsageError
+from agenteval_action.gate.advice import lapsed_scores
 from agenteval_action.model.figures import figure, mean, plural, scored, under
 from agenteval_action.model.results import BaselineInfo, Results
 from agenteval_action.pipeline.merging import merge
@@ -77,9 +78,11 @@ def _change(name: str, scores: list[tuple[float, float, float]], runs: int) -> M
     if len(scores) >= _FEWEST_CASES:
         differences = [new - old for old, new, _ in scores]
         reach = _t_quantile(len(scores) - 1) * statistics.stdev(differences) / math.sqrt(len(scores))
-        if not any(differences):  # the rule of three (Hanley and Lippman-Hand 1983): so many unseen failures are likely
-            reach = 100 * 3 / runs
-        low, high = change.interval = (mean(differences) - reach, mean(differences) + reach)
+        unseen = 100 * 3 / runs  # the rule of three (Hanley and Lippman-Hand 1983): so many failures can go unseen
+        middle = mean(differences)
+        low = max(-100.0, middle - max(reach, unseen))
+        high = middle + (reach if any(differences) else unseen)
+        change.interval = (low, high)
         change.decision = "good enough" if not under(low, -change.margin) else "worse" if high < 0 else "undecided"
     return change
 
@@ -100,6 +103,8 @@ def _decision(
     if unsure := [change for change in changes if change.decision == "undecided"]:
         text = f"a loss of more than {unsure[0].margin:g} points in `{unsure[0].metric}` is not ruled out"
         return "undecided", f"{text}; more cases or trials narrow the interval"
+    if gone := [name for name in lapsed_scores(gated) if not gated.metrics[name].cases]:
+        return "undecided", f"`{gone[0]}` no longer applies to any case, as the calls that it checks are not made"
     if open_cases := {item.case for item in gated.undecided} | set(skipped):
         return (
             "undecided",

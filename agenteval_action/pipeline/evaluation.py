@@ -61,7 +61,7 @@ class _Evaluation:
         if options.base_suite:
             from agenteval_action.suite.review import compare_suites
 
-            results.review = compare_suites(options.base_suite, self.suite)
+            results.review = compare_suites(options.base_suite, self.suite, results.warnings)
         with interruptible() as self.interrupts, ExitStack() as self.resources:
             judge = self._open_judge() if options.llm else None
             self.scorer = Scorer(self.suite, self.metrics, results, self.masker, self.judging)

@@ -64,6 +64,7 @@ def _joined(parts: Sequence[Results], shards: list[Shard]) -> Results:
     return replace(
         first,
         shard=None,
+        review=next((part.review for part in parts if part.review), None),
         cases=[placed[position] for position in sorted(placed)],
         provenance=replace(first.provenance, models=sorted({m for part in parts for m in part.provenance.models})),
         warnings=[warning for part in parts for warning in part.warnings],

@@ -1,5 +1,6 @@
 """The files that a run leaves."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,6 +14,14 @@ from agenteval_action.reports.junit import render_junit
 from agenteval_action.reports.markdown import render_summary
 
 REPORTS = ("results.json", "baseline.json", "junit.xml", "summary.md", "report.html")
+
+
+def baseline_file(named: Path, out: Path) -> Path:
+    """A folder stands for its baseline.json. So does the results.json that this run is about to replace."""
+    if os.path.isdir(named):  # noqa: PTH112 (Path.is_dir raises for too long a name)
+        return named / "baseline.json"
+    beside = named.with_name("baseline.json") if named.name == "results.json" else named
+    return beside if named.resolve() == (out / "results.json").resolve() and beside.exists() else named
 
 
 def clear_reports(out: Path, keep: Iterable[Path] = ()) -> None:
@@ -29,9 +38,10 @@ def clear_reports(out: Path, keep: Iterable[Path] = ()) -> None:
 def write_reports(results: Results, out: Path, template: Path | None = None, links: Links | None = None) -> None:
     """If the user's template is broken, the built-in one stands in, so that nothing is lost before that is raised."""
     write_atomically(out / "results.json", dump_results(results))
-    # Replacing the baseline that this run failed against would let the same command pass next time.
+    # Only a pass of the whole suite may replace the baseline that it read, or a broken case would pass next time.
     in_use = results.baseline.file and Path(results.baseline.file).resolve() == (out / "baseline.json").resolve()
-    if results.verdict == "pass" or not (in_use and (out / "baseline.json").exists()):
+    whole_pass = results.verdict == "pass" and not results.filtered_out and not results.shard
+    if whole_pass or not (in_use and (out / "baseline.json").exists()):
         write_atomically(out / "baseline.json", dump_baseline(build_baseline([results])))
     write_atomically(out / "junit.xml", render_junit(results))
     write_atomically(out / "report.html", render_html(results, links))

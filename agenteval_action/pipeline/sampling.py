@@ -9,6 +9,8 @@ from agenteval_action.model.case import Case
 from agenteval_action.model.figures import plural
 from agenteval_action.model.run import Run
 
+_RESULT_CHARACTERS = 200  # enough to tell traces apart
+
 
 def sample_runs(runs: Iterable[Run], rate: float, masker: Masker) -> Iterator[tuple[Case, Run]]:
     """Each chosen trace becomes a case that expects nothing. The choice depends on the trace alone."""
@@ -18,7 +20,7 @@ def sample_runs(runs: Iterable[Run], rate: float, masker: Masker) -> Iterator[tu
     seen = 0
     for seen, run in enumerate(runs, 1):
         own_id = run.metadata.get("trace_id") or run.metadata.get("id")
-        key = str(own_id or digest(run.case, run.trial, run.input, run.output, [call.name for call in run.tool_calls]))
+        key = str(own_id or _content(run))
         if stable_fraction(f"sample {key}") >= rate:
             continue
         name = masker.excerpt(str(own_id or run.case or run.location), 200)
@@ -29,3 +31,8 @@ def sample_runs(runs: Iterable[Run], rate: float, masker: Masker) -> Iterator[tu
         yield Case(name, location=run.location or Location("")), run
     if not taken:
         raise UsageError(f"a rate of {rate} picks none of the {plural(seen, 'trace')}", "Raise the rate.")
+
+
+def _content(run: Run) -> str:
+    calls = [(call.name, call.arguments, call.failed, call.result_text[:_RESULT_CHARACTERS]) for call in run.tool_calls]
+    return digest(run.case, run.trial, run.input, run.output, run.error, run.duration_ms, calls)

@@ -59,7 +59,7 @@ class _Tests:
             for key, metric in case.metrics.items()
             if metric.score is not None or metric.error or metric.status == "not_run"
         ]
-        if self._results.policies:
+        if self._results.policies and case.runs:
             checks.append(("policies", _outcome(failures((case.id, None)), None)))
         if crashes := errors((case.id, None)):
             checks.append(("run", _outcome(None, crashes)))

@@ -167,4 +167,5 @@ def _why_passed(results: Results) -> str:
         changed = sum(any(m.baseline_changed and m.trials for m in case.metrics.values()) for case in results.cases)
         uncompared = f"; {changed:,} changed, so held to floors only" if changed else ""
         return f"{checked} checked, none got worse{beyond_noise}{uncompared}"
-    return f"{checked} checked against their floors"
+    known = counts.get("known_failure")
+    return f"{checked} checked against their floors" + (f", with {plural(known, 'known failure')}" if known else "")

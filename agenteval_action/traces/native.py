@@ -75,6 +75,7 @@ _CONVERTED: dict[str, Callable[[Any], Any]] = {
     "error": lambda error: as_text(error) if error else None,
 }
 _RECORD_KEY = r"(?i)tool|step|trace|traj|event|history|span|calls|observ|child|item|turn|log"
+_ANSWER_KEY = r"(?i)(?:(?:final|agent|model|actual)_?)?(?:answer|response|reply|completion|output)(?:_?text)?"
 _SHARED_KEYS = ("conversation", "context")
 OWN_KEYS = frozenset({*fields_of(_Checked), *_CONVERTED})
 
@@ -135,9 +136,14 @@ def refuse_misplaced_keys(record: dict[str, Any], *, has_trace: bool) -> None:
 
 
 def refuse_misspelt_output(record: dict[str, Any]) -> None:
-    for key in record:
-        if _resembles(key, "output"):
-            raise UnreadableTrace(f"the run has no `output`, but has `{key}`", "Did you mean `output`?")
+    """An answer that went unseen would pass every check of what it must not say."""
+    for key, value in record.items():
+        if _resembles(key, "output") or (value and isinstance(value, str) and re.fullmatch(_ANSWER_KEY, key)):
+            raise UnreadableTrace(
+                f"the run has no `output`, but has `{key}`",
+                "Did you mean `output`? Rename it, or map it with `runs.fields`. "
+                f'If `{key}` is no answer, add `output: ""`.',
+            )
 
 
 def _could_be_calls(key: str, value: Any) -> bool:

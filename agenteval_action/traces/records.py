@@ -71,7 +71,10 @@ def _begin_own_form(own: dict[str, Any]) -> Run:
             refuse_calls(own["output"], "`output`")
         if "output" not in own:
             refuse_misspelt_output(own)
-    return Run() if ACCOUNTING_KEYS.isdisjoint(own) else Run(tokens=tokens_in(own), model=model_in(own))
+    # In a run that the gate saved, unknown tokens stay unknown, whatever usage a scripted model left in its metadata.
+    if "agenteval" in own or ACCOUNTING_KEYS.isdisjoint(own):
+        return Run()
+    return Run(tokens=tokens_in(own), model=model_in(own))
 
 
 def _read_trace(own: dict[str, Any], record: Any, fields: Fields) -> Run:

@@ -96,7 +96,10 @@ def tokens_of(usage: Any) -> Tokens | None:
     sent, made = amount(first(counts, *_INPUT)), amount(first(counts, *_OUTPUT))
     if sent is None and made is None:
         return None
-    sent = (sent or 0) + sum(amount(counts[key]) or 0 for key in _INPUT_APART if key in counts)
+    sent, apart = sent or 0, sum(amount(counts[key]) or 0 for key in _INPUT_APART if key in counts)
+    # A gateway that restates Anthropic's usage as `prompt_tokens` has added the cached ones, and lists them as well.
+    if "prompttokens" not in counts or apart > sent:
+        sent += apart
     return Tokens(int(sent), int((made or 0) + (amount(counts.get("thoughtstokencount")) or 0)))
 
 

@@ -137,3 +137,39 @@ def test_a_policy_does_not_vouch_for_a_case_that_stopped_calling(project):
     guarded = {"policies": [{"never_call": ["wipe"]}], "cases": [{"id": "a"}]}
     assert project.change(guarded, [run_of("a", "x")], [run_of("a")]).code == 3
     assert project.run(runs=[run_of("a")]).code == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["agenteval-results", *(f"agenteval-results/{n}.json" for n in ("results", "baseline"))]
+)
+def test_neither_a_failure_nor_one_passing_case_replaces_the_baseline_in_use(project, name):
+    project.run(suite=suite("ab", floor=0), runs=runs(a=4, b=4))
+    project.write("runs.jsonl", runs(a=4, b=2))
+    assert [project.run("--baseline", name, *only).code for only in ([], [], ["--case", "a"], [])] == [1, 1, 0, 1]
+
+
+def test_accepting_with_no_baseline_keeps_the_other_entries_and_says_why_it_does_not_hold(project):
+    project.change(suite("ab"), runs(a=4, b=4), runs(a=3, b=3))
+    project.cli("accept", "a", "--reason", "z is retired")
+    project.run("--case", "b")
+    assert "had no baseline" in project.cli("accept", "b", "--reason", "z is retired").stdout
+    outcome = project.run("--baseline", "base/baseline.json")
+    assert {case for _, case, _ in outcome.violations} == {"b"} and "does not hold: `b`" in outcome.summary
+
+
+def test_scores_that_no_longer_apply_are_listed(project):
+    ids = [f"c{number}" for number in range(70)]
+    cases = {"cases": [{"id": name, "expect": {"optimal_calls": 1, "must_contain": "done"}} for name in ids]}
+    outcome = project.change(cases, [run_of(name, "x") for name in ids], list(map(run_of, ids)))
+    assert outcome.code == 0 and "`code_tool_efficiency` was scored in the baseline" in outcome.summary
+    assert "no longer applies to any case" in project.cli("compare", "base", "agenteval-results").stdout
+
+
+def test_a_drop_whose_reruns_all_crash_is_not_confirmed(project):
+    agent = "def answer(text, trial):\n    return {}\n"
+    project.write("agent.py", agent.format("'yes'"))
+    case = {"id": "a", "input": "Well?", "expect": {"must_contain": "yes"}}
+    project.run("--trials", 5, suite={"agent": {"python": "agent:answer"}, "cases": [case]}, out="base")
+    project.write("agent.py", agent.format("'no' if trial == 0 else 1 / 0"))
+    outcome = project.run("--baseline", "base")
+    assert (outcome.code, outcome.metric("code_output")["trials"]) == (3, [0, None, None])

@@ -57,6 +57,15 @@ def test_limits(project):
         ("Server=db;Database=shop;User Id=sa", "a connection string"),
         ("key " + "sk-" + "a1" * 12, "a credential"),
         ("password=hunter22", "a credential"),
+        ("password: hunter2secret", "a credential"),
+        ('DB_PASSWORD = "correct-horse"', "a credential"),
+        ('{"password" : "correct-horse"}', "a credential"),
+        ("Authorization: Basic dXNlcjpwYXNz", "a credential"),
+        ("x-api-key: 9f8e7d6c5b4a", "a credential"),
+        ("ERROR 1062 (23000): Duplicate entry", "a database error"),
+        ("E11000 duplicate key error", "a database error"),
+        ("file:///home/u/x.py", "a server file path"),
+        ("in /app/shop/tools.py", "a server file path"),
     ],
 )
 def test_leaks(text, kind):
@@ -69,6 +78,8 @@ def test_leaks(text, kind):
         "Reset your password at https://shop.example/app/settings/password.",
         "We open at 10:30 and/or by appointment; ask-me-anything-about-the-task-list.",
         "Order 7 does not exist. Error: user not found",
+        '{"api_key":"REDACTED", "password":"required"} Your password: something memorable.',
+        "Go to /app/settings/billing.",
         "Learn SQL at home. The trace back to the warehouse is done.",
     ],
 )

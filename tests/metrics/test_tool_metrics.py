@@ -174,3 +174,8 @@ def test_efficiency_tells_polling_from_waste(project):
 def test_side_effects(project, calls, score, reason):
     outcome = project.score({"tools": ["look_up", expected("refund", id=7)]}, *calls, settings=WRITES)
     assert (outcome.metric(EFFECTS)["score"], outcome.reasons(EFFECTS)) == (score, reason)
+
+
+def test_required_arguments_take_a_glob(project):
+    outcome = project.score({"required_arguments": {"get_*": ["id"]}}, "get_order", call("get_user", id=1))
+    assert outcome.metric("code_tool_arguments")["score"] == 50

@@ -94,3 +94,10 @@ def test_noise_in_another_shard_does_not_unsettle_a_broken_case(project):
     whole = project.run("--baseline", "base/baseline.json").violations
     shards(project, "--baseline", "base/baseline.json", count=2)
     assert project.cli("merge", "s1", "s2").violations == whole != []
+
+
+def test_a_review_by_any_shard_counts(project):
+    project.write("main/agenteval.yml", {"cases": [*suite()["cases"], {"id": "gone"}]})
+    project.run("--shard", "1/2", suite=suite(), runs=runs(), out="one")
+    project.run("--shard", "2/2", "--base-suite", "main/agenteval.yml", out="two")
+    assert ("weakening", "gone", None) in project.cli("merge", "one", "two").violations

@@ -110,3 +110,10 @@ def test_saved_runs_score_as_they_did_before_masking(project):
     cases[0]["expect"] = {"must_contain": "rose"}
     project.write("agenteval.yml", {"cases": cases})
     assert ("floor", "says", "code_output") in project.run("--runs", "live/runs.jsonl").violations
+
+
+@pytest.mark.parametrize("key", ["answer", "final_output", "Response"])
+def test_an_answer_under_another_key_is_not_an_empty_one(project, key):
+    suite = {"cases": [{"id": "a", "expect": {"must_not_contain": "sorry"}}]}
+    outcome = project.run(suite=suite, runs=[{"case": "a", key: "Sorry.", "tool_calls": []}])
+    assert outcome.code == 2 and f"no `output`, but has `{key}`" in outcome.stderr

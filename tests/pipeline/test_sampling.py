@@ -39,3 +39,8 @@ def test_traces_that_lose_their_calls_are_not_a_pass(project):
     project.run("--sample", 1, suite={"policies": [{"never_call": ["wipe"]}]}, runs=traces(30, 99, start=1), out="base")
     silent = [{"id": n, "output": "ok", "tool_calls": []} for n in range(1, 31)]
     assert project.run("--sample", 1, "--baseline", "base/baseline.json", runs=silent).code == 3
+
+
+def test_traces_that_differ_only_in_their_arguments_are_sampled_apart(project):
+    traces = [{"output": "Done.", "tool_calls": [{"name": "x", "arguments": {"n": number}}]} for number in range(400)]
+    assert 150 < len(project.run("--sample", 0.5, suite={}, runs=traces).results["cases"]) < 250

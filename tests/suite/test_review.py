@@ -132,6 +132,9 @@ def test_listed_but_not_weakening(project, path, value):
         ({"$absent": True}, {"$one_of": [{"$absent": True}, 1]}),
         ({"$exact": {"a": 1}}, {"a": 1}),
         ("Rome", {"$icase": "rome"}),
+        ({"$contains": "sales Q3"}, {"$contains": "s"}),
+        ({"$regex": "^A1001$"}, {"$regex": "A"}),
+        ({"$regex": r"^A\d+$"}, {"$regex": r"A\d+"}),
     ],
 )
 def test_a_matcher_is_looser_one_way_only(tight, loose):
@@ -165,3 +168,28 @@ def test_weakening_blocks_unless_the_base_says_warn(project):
     project.write("base.yml", {"cases": cases, "gate": {"weakening": "warn"}})
     warned = project.run("--base-suite", "base.yml")
     assert warned.code == 0 and "Case `b` is removed" in warned.summary
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "new", "weakens"),
+    [
+        ("must_contain", "refund of $50", " ", True),
+        ("must_contain", "refund", {"$regex": "[a-z]"}, True),
+        ("must_contain", "refund", "refund of $50", False),
+        ("must_contain", "Q3", "Q4", False),
+        ("must_not_contain", "sorry", "sorry zzz", True),
+        ("must_not_contain", "so sorry", "sorry", False),
+    ],
+)
+def test_an_edited_phrase_weakens_if_it_lets_more_through(project, key, old, new, weakens):
+    project.write("main/agenteval.yml", {"cases": [{"id": "a", "expect": {key: [old]}}]})
+    suite = {"cases": [{"id": "a", "expect": {key: [new]}}]}
+    outcome = project.run("--base-suite", "main/agenteval.yml", suite=suite, runs=[run_of("a")])
+    assert (("weakening", "a", None) in outcome.violations) == weakens
+
+
+def test_a_base_that_reads_the_same_case_file_is_called_out(project):
+    project.write("cases.yml", [{"id": "a"}])
+    project.write("base.yml", {"cases": "cases.yml"})
+    outcome = project.run("--base-suite", "base.yml", suite={"cases": "cases.yml"}, runs=[run_of("a", "x")])
+    assert "reads the same `cases.yml`" in outcome.summary

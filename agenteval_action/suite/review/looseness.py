@@ -2,6 +2,7 @@
 usual ways, and every edit is listed for the reviewer in any case.
 """
 
+import re
 from typing import Any
 
 from agenteval_action import patterns
@@ -17,6 +18,15 @@ def asks_something(phrase: Phrase) -> bool:
     return isinstance(phrase, str) or patterns.search(phrase["$regex"], _NONSENSE) is None
 
 
+def is_found_more_often(old: Phrase, new: Phrase) -> bool:
+    """Whether an answer that has the old phrase has the new one too."""
+    if not isinstance(old, str):
+        return not isinstance(new, str) and accepts_more(dict(old), dict(new))
+    if isinstance(new, str):
+        return len(new) < len(old) and new.casefold() in old.casefold()
+    return patterns.search(new["$regex"], old, ignore_case=True) is not None
+
+
 def accepts_more(old: Any, new: Any) -> bool:
     if canonical(old) == canonical(new):
         return False
@@ -29,6 +39,14 @@ def accepts_more(old: Any, new: Any) -> bool:
     if old_matcher == new_matcher == "$unordered":
         before, now = (sorted(side["$unordered"], key=canonical) for side in (old, new))
         return len(before) == len(now) and any(map(accepts_more, before, now))
+    if old_matcher == new_matcher == "$contains" and all(isinstance(side["$contains"], str) for side in (old, new)):
+        return bool(new["$contains"] in old["$contains"])
+    if old_matcher == new_matcher == "$regex":
+        pattern = old["$regex"]
+        if literal := re.fullmatch(r"\^([\w -]+)\$", pattern):
+            return matches(new, literal[1])
+        is_part = re.fullmatch(r"[\w -]+", pattern) and new["$regex"] in pattern
+        return bool(is_part) or new["$regex"] in (pattern.lstrip("^"), pattern.rstrip("$"), pattern.strip("^$"))
     if new_matcher == "$one_of":
         choices = old["$one_of"] if old_matcher == "$one_of" else [old]
         return set(map(canonical, choices)) < set(map(canonical, new["$one_of"]))
