@@ -26,6 +26,8 @@ from agenteval_action.traces.values import parsed
 _EXCHANGE_KEYS = frozenset({*REQUEST_KEYS, *REPLY_KEYS, "choices"})
 # These describe or announce calls that are logged elsewhere.
 _ABOUT_CALLS = ("mcp_list_tools", "mcp_approval_request", "tool_search_output", "event_msg", "stream_event", "result")
+_NOT_CALLS = frozenset({"reasoning", *_ABOUT_CALLS})
+_WITH_TOTALS = ("result", "event_msg", "turn_context")
 
 
 def is_only_messages(record: Node) -> bool:
@@ -66,7 +68,10 @@ def read(builder: RunBuilder, trace: Any) -> None:
         elif isinstance(node, list) and is_trace(node):
             read(builder, node)
             understood = True
-        elif not _is_bookkeeping(node):
+        elif _is_bookkeeping(node):
+            if node.get("type") in _WITH_TOTALS:
+                reader("log_line").read_totals(builder, node)
+        else:
             raise _unknown_message(builder, nodes, node)
     if nodes and not understood:
         raise _unknown_message(builder, nodes, nodes[0])
@@ -91,7 +96,7 @@ def _is_bookkeeping(node: Any) -> bool:
     if not isinstance(node, dict):
         return False
     kind = node.get("type", node.get("kind"))
-    return isinstance(kind, str) and "role" not in node and (kind in _ABOUT_CALLS or not holds_calls(node))
+    return isinstance(kind, str) and "role" not in node and (kind in _NOT_CALLS or not holds_calls(node))
 
 
 @cache

@@ -4,7 +4,7 @@ from typing import Any
 
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt, RunBuilder
-from agenteval_action.traces.formats.recognition import REPLY_KEYS, REQUEST_KEYS, Node, is_trace
+from agenteval_action.traces.formats.recognition import REPLY_KEYS, REQUEST_KEYS, SAVED_STATE_KEYS, Node, is_trace
 from agenteval_action.traces.unknown import refuse_calls
 from agenteval_action.traces.values import as_text, first
 
@@ -12,6 +12,8 @@ from agenteval_action.traces.values import as_text, first
 def read(builder: RunBuilder, node: Node) -> None:
     request = next((node[key] for key in ("messages", *REQUEST_KEYS) if is_trace(node.get(key))), None)
     reply = _reply(node)
+    if request is None and reply is None:
+        request = next((node[key] for key in SAVED_STATE_KEYS if is_trace(node.get(key))), None)
     counted = len(builder.usage)
     if reply is None and "messages" not in node:
         refuse_calls([node.get(key) for key in REPLY_KEYS], "the reply")

@@ -2,7 +2,7 @@
 
 from agenteval_action.traces.builder import RunBuilder
 from agenteval_action.traces.formats import openai_chat
-from agenteval_action.traces.formats.recognition import ROLES, Node
+from agenteval_action.traces.formats.recognition import ROLES, Node, generated
 from agenteval_action.traces.values import as_text, first, model_in
 
 _STRUCTURED_ANSWER = "Returning structured response:"
@@ -12,8 +12,12 @@ def read(builder: RunBuilder, node: Node) -> None:
     if "intermediate_steps" in node:
         _read_steps(builder, node["intermediate_steps"])
         return
+    if "generations" in node:
+        read(builder, generated(node))
+        return
     message = first(node, "kwargs", "data") or node
-    kind = (node["id"][-1] if "lc" in node else node["type"]).removesuffix("Chunk").removesuffix("Message").lower()
+    kind = node["id"][-1] if "lc" in node else first(node, "type", "role")
+    kind = kind.removesuffix("Chunk").removesuffix("Message").lower()
     role = ROLES[message["role"].lower() if kind == "chat" else kind]
     if role != "assistant":
         content = message.get("content")

@@ -61,7 +61,7 @@ def _read_result(builder: RunBuilder, message: Node, content: Any) -> None:
         call_id = call_id or message.get("id")
     elif ids := message.get("tool_call_ids"):
         call_id = ids[0]
-    error, status = first(message, "is_error", "isError", "error"), message.get("status")
+    error, status = first(message, "is_error", "isError", "tool_call_error", "error"), message.get("status")
     success = not error if error is not None else {"success": True, "error": False}.get(str(status))
     call = builder.answer(result_of(content), call_id, first(message, "name", "tool_name"), success)
     if error and error is not True:
