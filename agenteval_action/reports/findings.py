@@ -51,7 +51,7 @@ def notable_metrics(case: CaseResult) -> list[tuple[str, MetricResult]]:
 
 
 def rows_of(case: CaseResult) -> list[Row]:
-    rows = [Row("policy", "failing", now="broken", limit="no breach")] if case.breaches else []
+    rows = [Row("policy", "failing", now="breach", limit="none allowed")] if case.breaches else []
     rows += [_row(name, metric) for name, metric in notable_metrics(case)]
     return rows or [Row("", case.status, now="error" if case.errors else "")]
 
