@@ -68,7 +68,8 @@ class Scorer:
         trial = Trial(order, tools, run.duration_ms, run.cost_usd, run.tokens.total if run.tokens else None)
         try:
             self._score(tally, trial, Subject(case, run, self._suite.toolset))
-            self._keep_timeline(tally, trial, run)
+            if trial.run is None:  # or the judge has yet to say how bad it is
+                self._keep_timeline(tally, trial, run)
         except AgentEvalError as error:
             raise error.at(run.location or case.location) from None
         tally.trials.append(trial)
@@ -82,6 +83,10 @@ class Scorer:
     def fold(self) -> None:
         if self._judging:
             self._judging.collect(wait=not self._results.interrupted)
+            judged = [(trial, tally) for tally in self._changed.values() for trial in tally.trials]
+            for trial, tally in sorted(judged, key=lambda entry: entry[0].rank()):
+                if trial.run and not trial.evidence:
+                    self._keep_timeline(tally, trial, trial.run)
         plain_names = all(name == masked for name, masked in self._tool_names.items())
         for tally in self._changed.values():
             tally.fold(self._masker, plain_names)
@@ -128,13 +133,13 @@ class Scorer:
 
     def _keep_timeline(self, tally: Tally, trial: Trial, run: Run) -> None:
         shown = next((earlier for earlier in tally.trials if earlier.evidence), None)
-        if shown and not self._judging:  # with a judge, it is not yet known which trial is the worst
+        if shown:
             if shown.rank() < trial.rank():
                 return
             shown.evidence = None
-        elif not shown:
+        else:
             flawed = trial.error or trial.breaches or any(score.reasons for score in trial.scores.values())
-            kind = "flawed" if flawed or self._judging else "flawless"
+            kind = "flawed" if flawed else "flawless"
             if not self._timelines_left[kind]:
                 return
             self._timelines_left[kind] -= 1

@@ -65,7 +65,7 @@ class Tally:
             for name in ("duration_ms", "cost_usd", "tokens"):
                 values = [getattr(trial, name) for trial in trials]
                 setattr(result, name, None if None in values else sum(values) / len(values))
-        result.tools, result.evidence = worst.tools, worst.evidence
+        result.tools, result.evidence = worst.tools, worst.evidence or result.evidence
         result.runs, result.first_round = len(trials), 0
         result.errors, result.breaches = [], []
         for number, trial in enumerate(trials):

@@ -272,3 +272,11 @@ def test_labels_of_one_kind_give_no_kappa_and_no_floor():
 
     assert agreement_at(70, runs).kappa is None
     assert suggest_floor(70, runs) is None
+
+
+def test_the_worst_case_keeps_its_timeline_wherever_it_comes(project, printed, monkeypatch, tmp_path):
+    monkeypatch.setattr("agenteval_action.pipeline.scoring._TIMELINES", {"flawed": 1, "flawless": 0})
+    project([{"output": f"An answer worth {score}."} for score in (90, 80, 10)])
+    printed("run", "--llm", status=1)
+    cases = json.loads((tmp_path / "agenteval-results/results.json").read_text(encoding="utf-8"))["cases"]
+    assert [bool(case["evidence"]) for case in cases] == [False, False, True]
