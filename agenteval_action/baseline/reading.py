@@ -68,7 +68,7 @@ def _too_large(limit: int, location: Location) -> LimitExceeded:
 def _parse(content: bytes, location: Location) -> dict[str, Any]:
     refuse_too_many_values(content, location)
     try:
-        data = parse_json(content)
+        data = parse_json(content, "all")
     except ValueError as error:
         raise UnreadableFile(f"the file is cut off or is not JSON: {error}", _REMEDY, location) from None
     if not isinstance(data, dict) or type(data.get("format")) is not int:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from pydantic_core import from_json, to_json
 
@@ -23,10 +23,13 @@ _NOT_ASCII = bytes(range(128, 256))
 _SURELY_FEW_VALUES = limits.JSON_VALUES // 3  # bytes
 
 
-def parse_json(text: str | bytes) -> Any:
-    """Parse one value, or raise ValueError. The parser itself refuses nesting past 200 levels."""
+def parse_json(text: str | bytes, shared: Literal["keys", "all"] = "keys") -> Any:
+    """Parse one value, or raise ValueError. The parser itself refuses nesting past 200 levels.
+
+    Sharing all equal strings saves memory where they repeat, and takes a third longer.
+    """
     try:
-        return from_json(text, allow_inf_nan=False)
+        return from_json(text, allow_inf_nan=False, cache_strings=shared)
     except (ValueError, TypeError):
         whole = text.decode() if isinstance(text, bytes) else text.encode(errors="replace").decode()
         return from_json(_without_lone_surrogates(whole), allow_inf_nan=False)

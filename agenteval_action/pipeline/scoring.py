@@ -1,6 +1,7 @@
 """Scores each run as it arrives and lets it go, so memory does not grow with the size of the traces."""
 
 import math
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -64,6 +65,8 @@ class Scorer:
     def add(self, case: Case, run: Run) -> None:
         tally = self._changed[case.id] = self.tallies[case.id]
         order = (run.rerun, math.inf if run.trial is None else run.trial, len(tally.trials))
+        for call in run.tool_calls:
+            call.name = sys.intern(call.name)  # the details keep it
         tools = [self._tool_names.get(call.name) or self._remember(call.name) for call in run.tool_calls]
         trial = Trial(order, tools, run.duration_ms, run.cost_usd, run.tokens.total if run.tokens else None)
         try:

@@ -1,5 +1,6 @@
 """Checks cases, wherever they were written."""
 
+import sys
 from collections.abc import Iterable
 
 from agenteval_action import patterns
@@ -29,6 +30,8 @@ def build_cases(entries: Iterable[Entry], settings: Settings) -> list[Case]:
                 error.cause = f"case `{entry.data['id']}`: {error.cause}"
             raise
         case.location = entry.location
+        for call in case.expect.tools or ():
+            call.name = sys.intern(call.name)
         if (first := cases.setdefault(case.id, case)) is not case:
             cause = f"duplicate case id `{case.id}`, first used at {first.location}"
             raise InvalidValue(cause, "Give each case its own id.", case.location)
