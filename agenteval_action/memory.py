@@ -25,6 +25,12 @@ def collecting_rarely() -> Iterator[None]:
             gc.set_threshold(*before)
 
 
+def expect_garbage() -> None:
+    """Before work with threads and HTTP clients, which leave cycles behind, and which mostly waits in any case."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(min(young, 50_000), *older)
+
+
 def leave_to_the_system(*values: object) -> None:
     """In a cycle they wait for the collector, which a process of our own stops when it exits."""
     cycle = [*values]

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -10,15 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agenteval_action.traces import read_runs
+from benchmarks.measuring import Runner
 from tests.traces.samples import SAMPLES
-
-# Runs in a process of its own, so that the peak is the reader's alone. Linux counts it in kB, and macOS in bytes.
-_MEMORY = """
-import pathlib, resource, sys
-from agenteval_action.traces import read_runs
-runs = sum(1 for _ in read_runs(pathlib.Path(sys.argv[1])))
-print(runs, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
-"""
 
 
 def lines(name: str, result_bytes: int) -> Iterator[str]:
@@ -27,7 +19,7 @@ def lines(name: str, result_bytes: int) -> Iterator[str]:
     for result in ("sunny", "no such city", "noon"):
         template = template.replace(result, result.ljust(result_bytes, "."))
     for number in range(sys.maxsize):
-        yield template.replace('"t1"', f'"{number:032x}"') + "\n"
+        yield template.replace('"t1"', f'"{number:032x}"').replace("noon", f"noon {number}") + "\n"
 
 
 def write(path: Path, name: str, megabytes: int, result_bytes: int) -> None:
@@ -53,15 +45,21 @@ def speed(path: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--result-bytes", type=int, default=500, help="the size of each tool result and answer")
-    parser.add_argument("--memory", type=int, metavar="MB", help="read files of this size, and give the peak memory")
+    parser.add_argument(
+        "--memory", type=int, metavar="MB", help="sample 5%% of files of this size, and give the peak memory"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "traces.jsonl")
         for name in ("openai-chat", "otel-genai-otlp") if args.memory else SAMPLES:
             write(path, name, args.memory or 10, args.result_bytes)
             if args.memory:
-                runs, peak = subprocess.check_output([sys.executable, "-c", _MEMORY, path], text=True).split()
-                print(f"{name:20} {int(runs):9,} runs {float(peak):5.0f} MB at the peak")
+                Path(folder, "agenteval.yml").write_text(f"runs: {path.name}")
+                cost, outcome = Runner().run(("agenteval", "run", "--sample", "0.05"), Path(folder))
+                assert outcome.exit_code == 0, outcome.errors
+                print(
+                    f"{name:20} {cost.wall:5.1f} s, {cost.cells()[-1]} MB at the peak. {outcome.printed.splitlines()[-2]}"
+                )
             else:
                 print(f"{name:20} {speed(path):5.0f} MB/s")
 

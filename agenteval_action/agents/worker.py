@@ -1,6 +1,6 @@
 """A script for the user's own interpreter: it loads their function and calls it once for each line of stdin.
 
-It runs on Python 3.9 with only the standard library, and avoids `pathlib`, which is slow to import.
+It runs on Python 3.9 with only the standard library, and many start at once, so it avoids slow imports.
 """
 # ruff: noqa: E402, PTH100, PTH109, PTH110, PTH118, PTH119, PTH120, PTH123
 
@@ -15,12 +15,15 @@ sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != HERE
 
 import importlib
 import importlib.util
-import inspect
 import json
-import traceback
+import types
 import warnings
+from collections.abc import Awaitable
 from functools import cache, reduce
-from typing import Any, BinaryIO
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
 
 EXTRAS = ("history", "conversation", "case", "trial")
 
@@ -93,8 +96,13 @@ def load_path(path: str) -> Any:
 
 
 def declared_extras(function: Any) -> list[str]:
+    if type(function) is types.FunctionType and not vars(function):  # no decorator has given it another signature
+        code = function.__code__
+        return [name for name in EXTRAS if name in code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]]
+    from inspect import signature
+
     try:
-        after_input = list(inspect.signature(function).parameters)[1:]
+        after_input = list(signature(function).parameters)[1:]
     except ValueError:  # some built-in functions do not say
         return []
     return [name for name in EXTRAS if name in after_input]
@@ -102,11 +110,11 @@ def declared_extras(function: Any) -> list[str]:
 
 def finish(value: Any) -> Any:
     """Await a coroutine, and read a stream to its end."""
-    if inspect.isasyncgen(value):
+    if isinstance(value, types.AsyncGeneratorType):
         value = collect(value)
-    if inspect.isawaitable(value):
+    if isinstance(value, Awaitable):
         value = event_loop().run_until_complete(value)
-    return joined(list(value)) if inspect.isgenerator(value) else value
+    return joined(list(value)) if isinstance(value, types.GeneratorType) else value
 
 
 async def collect(stream: Any) -> Any:
@@ -136,6 +144,8 @@ def event_loop() -> Any:
 
 def describe(error: BaseException) -> str:
     """The traceback, from the user's first frame."""
+    import traceback
+
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__name__", "").startswith(("__main__", "importlib", "asyncio")):
         frames = frames.tb_next

@@ -19,6 +19,7 @@ from agenteval_action.judges.rubrics import Rubric, rubrics_of
 from agenteval_action.judges.throttle import Stopped
 from agenteval_action.judges.verdict import Verdict
 from agenteval_action.masking import Masker
+from agenteval_action.memory import expect_garbage
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
 from agenteval_action.model.results import JudgeUsage
@@ -138,6 +139,7 @@ class Judge:
                     raise pricing.unknown_price(self._settings)
                 key = provider.api_key(self._environ)
                 on_error.pop_all()
+            expect_garbage()
             self._cache.write(pricing.model_key(self._settings.model), known)
             self._caller = Caller(self._settings, provider, key, self._budget, self._masker)
         return self._caller

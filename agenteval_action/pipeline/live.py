@@ -11,6 +11,7 @@ from agenteval_action.agents import Runner, open_runner
 from agenteval_action.errors import InvalidValue
 from agenteval_action.files.disk import atomic_file
 from agenteval_action.masking import Masker
+from agenteval_action.memory import expect_garbage
 from agenteval_action.model.case import Case
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.model.suite import Suite
@@ -32,6 +33,7 @@ def start_agent(
             raise InvalidValue(
                 f"case `{case.id}` has nothing to send the agent", "Add `input` or `turns`.", case.location
             )
+    expect_garbage()
     with ExitStack() as stack:
         new_lane = None
         if settings.model:

@@ -6,13 +6,14 @@ library. Objects are told by their attributes: no framework is imported.
 
 from __future__ import annotations
 
-import dataclasses
-import datetime
 import enum
 import math
 from collections import deque
 from collections.abc import Iterator, Mapping
-from typing import Any
+
+TYPE_CHECKING = False  # each worker would pay for importing `typing`
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def to_plain(value: Any) -> Any:
@@ -25,7 +26,7 @@ def to_plain(value: Any) -> Any:
         return value
     if isinstance(value, (bytes, bytearray)):
         return f"<{len(value)} bytes>"
-    if isinstance(value, (datetime.date, datetime.time)):
+    if hasattr(type(value), "isoformat"):  # a date or a time
         return value.isoformat()
     if isinstance(value, Mapping):
         return {str(to_plain(key)): to_plain(item) for key, item in value.items()}
@@ -70,8 +71,10 @@ def _opened(value: Any) -> Any:
         return dict(value) if has("messages") else value.model_dump()
     if has("to_dict"):  # Agent Framework
         return value.to_dict()
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(type(value), "__dataclass_fields__"):
+        from dataclasses import fields
+
+        return {field.name: getattr(value, field.name) for field in fields(value)}
     if has("_asdict"):
         return value._asdict()
     if has("__dict__") and (has("messages") or has("tool_calls")):

@@ -1,3 +1,4 @@
+import gc
 import gzip
 import json
 import random
@@ -6,7 +7,8 @@ import tracemalloc
 import pytest
 
 from agenteval_action.errors import UnreadableTrace
-from agenteval_action.model.run import Tokens
+from agenteval_action.memory import collecting_rarely
+from agenteval_action.model.run import Tokens, ToolCall
 from agenteval_action.traces import follow, read_runs
 from tests.traces.samples import CHAT, QUESTION, SAMPLES, as_otlp, assert_is_the_story, read, span, story_spans
 
@@ -112,3 +114,14 @@ def test_a_trial_as_exports_write_it(trial):
 def test_an_unknown_role_is_named():
     with pytest.raises(UnreadableTrace, match="message 2 has the unknown role `robot`"):
         read([CHAT[0], {"role": "robot", "content": "hi"}])
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_run_that_is_let_go_is_freed_at_once(tmp_path, name):
+    """The command collects garbage rarely, so a cycle in each run would fill the memory."""
+    path = tmp_path / "runs.json"
+    path.write_text(json.dumps(SAMPLES[name]))
+    with collecting_rarely():
+        gc.collect(0)
+        assert list(read_runs(path))
+        assert not any(isinstance(young, ToolCall) for young in gc.get_objects(0))

@@ -59,6 +59,8 @@ class _Timeline:
         timed = [(seen.span.start, seen) for seen in executed] + [(seen.span.end, seen) for seen in unexecuted]
         self.run.tool_calls = [seen.call for _, seen in sorted(timed, key=lambda pair: pair[0])]
         self._add_question_and_answer(kinds, replies)
+        for seen in executed:
+            seen.partner = None  # a cycle would keep the whole trace in memory until the next collection
 
     def _walk(
         self, kinds: Kinds, replies: dict[Span, Excerpt], asked: dict[Span, list[SeenCall]], alone: dict[Span, SeenCall]
