@@ -57,9 +57,8 @@ def main() -> None:
                 Path(folder, "agenteval.yml").write_text(f"runs: {path.name}")
                 cost, outcome = Runner().run(("agenteval", "run", "--sample", "0.05"), Path(folder))
                 assert outcome.exit_code == 0, outcome.errors
-                print(
-                    f"{name:20} {cost.wall:5.1f} s, {cost.cells()[-1]} MB at the peak. {outcome.printed.splitlines()[-2]}"
-                )
+                verdict = outcome.printed.splitlines()[-2]
+                print(f"{name:20} {cost.wall:5.1f} s, {cost.cells()[-1]} MB at the peak. {verdict}")
             else:
                 print(f"{name:20} {speed(path):5.0f} MB/s")
 
