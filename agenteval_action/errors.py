@@ -26,9 +26,12 @@ class AgentEvalError(Exception):
         self.location = self.location or location
         return self
 
+    @property
+    def located_cause(self) -> str:
+        return f"{self.location}: {self.cause}" if self.location else self.cause
+
     def __str__(self) -> str:
-        place = f"{self.location}: " if self.location else ""
-        return f"{place}{self.cause}\n  {self.remedy}"
+        return f"{self.located_cause}\n  {self.remedy}"
 
 
 class UsageError(AgentEvalError):
@@ -65,6 +68,11 @@ class GitHubError(AgentEvalError):
     def __init__(self, cause: str, remedy: str, status: int | None = None) -> None:
         super().__init__(cause, remedy)
         self.status = status
+
+
+def describe_exception(error: BaseException) -> str:
+    """One that the user's own code raised."""
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

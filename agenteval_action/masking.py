@@ -4,7 +4,7 @@ import json
 import re
 from binascii import b2a_base64
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, quote_plus
 
 from pydantic_core import to_json
@@ -12,6 +12,9 @@ from pydantic_core import to_json
 from agenteval_action import patterns
 from agenteval_action.files.json_text import parse_json
 from agenteval_action.model.score import ticked
+
+if TYPE_CHECKING:
+    from agenteval_action.model.suite import Suite
 
 MASK = "***"
 # These two say what they hide, so that saved runs break the same checks when they are scored again.
@@ -64,6 +67,11 @@ class Masker:
             if re.search(_SECRET_NAME, name) and not re.search(_NOT_SECRET_NAME, name)
         ]
         return cls([*named, *secrets], user_patterns)
+
+    @classmethod
+    def for_suite(cls, suite: "Suite", environ: Mapping[str, str]) -> "Masker":
+        never_pass = [policy.never_pass for policy in suite.settings.policies if policy.never_pass]
+        return cls.from_environment(environ, suite.secrets, never_pass)
 
     def mask(self, text: str) -> str:
         original = text

@@ -32,6 +32,6 @@ def expect_garbage() -> None:
 
 
 def leave_to_the_system(*values: object) -> None:
-    """In a cycle they wait for the collector, which a process of our own stops when it exits."""
+    """Never free them: in a cycle they wait for the collector, which `own_the_process` stops at exit."""
     cycle = [*values]
     cycle.append(cycle)

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar, cast, overload
 
 from agenteval_action import limits
+from agenteval_action.errors import describe_exception
 from agenteval_action.model.run import Run, ToolCall
 from agenteval_action.traces.framework_objects import to_plain
 
@@ -45,7 +46,7 @@ def record_run() -> Iterator[Run]:
     try:
         yield recording.run
     except BaseException as error:
-        recording.run.error = _described(error)
+        recording.run.error = describe_exception(error)
         raise
     finally:
         recording.run.duration_ms = _ms_since(start)
@@ -67,7 +68,7 @@ def record_call(name: str, arguments: Mapping[str, Any] | None = None) -> Iterat
     try:
         yield call
     except BaseException as error:
-        call.success, call.error = False, _described(error)
+        call.success, call.error = False, describe_exception(error)
         raise
     finally:
         call.duration_ms, call.result = _ms_since(start), _snapshot(call.result)
@@ -160,10 +161,6 @@ def _snapshot(value: Any, within: tuple[int, ...] = ()) -> Any:
         return to_plain(value)
     except Exception:  # recording must never break the tool
         return f"<{type(value).__name__}>"
-
-
-def _described(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 def _ms_since(start: float) -> float:

@@ -27,14 +27,10 @@ def deliver(environ: Mapping[str, str], connect: Callable[[Event], Client]) -> i
         return 0 if outcome.verdict else 2
     client = connect(job.event)
     _tell(client, job, outcome)
-    if job.inputs.publish_baseline:
-        passed = outcome.verdict == "pass"
-        done = (
-            publish(client, job, uploaded=uploaded)
-            if passed
-            else "The gate did not pass, so no baseline was published."
-        )
-        annotate("notice" if passed else "warning", done)
+    if job.inputs.publish_baseline and outcome.verdict == "pass":
+        annotate("notice", publish(client, job, uploaded=uploaded))
+    elif job.inputs.publish_baseline:
+        annotate("warning", "The gate did not pass, so no baseline was published.")
     if outcome.verdict is None:
         return 2
     return EXIT_CODES[outcome.verdict] if job.inputs.fail_on_violation else 0

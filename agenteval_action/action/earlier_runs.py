@@ -34,9 +34,8 @@ class EarlierRuns:
             for artifact in artifacts.trusted(self._client, name, job.event.default_branch):
                 folder = Path(job.folder, str(artifact["id"]))
                 if artifact["id"] not in self._downloaded:
-                    for file, content in artifacts.read_files(
-                        self._client, artifact, "results.json", "baseline.json"
-                    ).items():
+                    files = artifacts.read_files(self._client, artifact, "results.json", "baseline.json")
+                    for file, content in files.items():
                         job.keep(f"{folder.name}/{file}", content)
                     self._downloaded[artifact["id"]] = load_results(folder / "results.json")
                 if not (results := self._downloaded[artifact["id"]]).interrupted:

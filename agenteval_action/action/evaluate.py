@@ -21,7 +21,6 @@ from agenteval_action.model.baseline import Baseline
 from agenteval_action.model.results import Results, SuiteReview
 from agenteval_action.model.suite import Suite
 from agenteval_action.pipeline import Reference, RunOptions, evaluate, merge, write_reports
-from agenteval_action.pipeline.evaluation import masker_for
 from agenteval_action.reports import Links
 from agenteval_action.reports.markdown import render_summary
 from agenteval_action.reports.terminal import render_terminal
@@ -40,7 +39,7 @@ def evaluate_job(environ: MutableMapping[str, str], runner: Runner) -> int:
     masker = Masker.from_environment(environ)
     try:
         suite = load_suite(Path(job.inputs.suite), job.inputs.sample is None, environ)
-        masker = masker_for(suite, environ)
+        masker = Masker.for_suite(suite, environ)
         review = review_suite(job, suite, masker)
         amend(suite, job.inputs, environ)
         if job.under_new_judge:  # the agent is released already, and a stricter judge must not leave it no baseline

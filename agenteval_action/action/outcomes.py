@@ -8,9 +8,8 @@ from agenteval_action.action.job import Outcome
 from agenteval_action.files.digests import digest
 from agenteval_action.model.results import Results, SuiteChange
 from agenteval_action.reports import Links
-from agenteval_action.reports.markdown import render_summary
+from agenteval_action.reports.markdown import COMMENT_LIMIT, render_summary
 
-COMMENT_CHARACTERS = 65_000  # GitHub takes 65,536, which leaves room for the marker
 REMEMBERED_APPROVALS = 2_000  # past that, a push needs the label again
 _QUIET = {"unchanged", "not_run", "not_applicable"}
 
@@ -22,7 +21,7 @@ def change_id(change: SuiteChange) -> str:
 def outcome_of(results: Results, template: Path | None, links: Links) -> Outcome:
     changes = results.review.changes if results.review else []
     approved = sorted({change_id(change) for change in changes if change.approved})[:REMEMBERED_APPROVALS]
-    body = render_summary(results, template, links, COMMENT_CHARACTERS - len(",".join(approved)))
+    body = render_summary(results, template, links, COMMENT_LIMIT - len(",".join(approved)))
     moved = any(count for status, count in results.counts.items() if status not in _QUIET)
     changed = results.verdict != "pass" or moved or bool(changes)
     fluke = results.verdict == "fail" and not gate.failed_again(results)

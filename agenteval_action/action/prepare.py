@@ -136,7 +136,9 @@ def _fetch_changed_files(client: Client, job: Job, pull: PullRequest, suite: Sui
 def _judge_outputs(job: Job, suite: Suite, environ: Mapping[str, str]) -> dict[str, str]:
     if not any(evaluation.llm for evaluation in job.evaluations):
         return {}
-    path = Path(environ.get("AGENTEVAL_CACHE_DIR") or suite.root / ".agenteval-cache").resolve()
+    from agenteval_action.judges.cache import cache_folder
+
+    path = cache_folder(suite.root, environ).resolve()
     prefix = f"agenteval-judge/{job.key}/{'sample' if job.inputs.sample else job.inputs.shard or 'all'}/"
     key = prefix + os.urandom(8).hex()  # a key can be written only once
     return {"judged": "true", "cache-path": path.as_posix(), "cache-prefix": prefix, "cache-key": key}

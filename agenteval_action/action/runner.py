@@ -32,8 +32,7 @@ class Runner:
 
     def report_error(self, error: AgentEvalError, masker: Masker) -> str:
         """Annotate and summarise it, and return the summary. An error can quote a file, and so a secret."""
-        place = f"{error.location}: " if error.location else ""
-        cause, remedy = masker.sentence(place + error.cause), masker.sentence(error.remedy)
+        cause, remedy = masker.sentence(error.located_cause), masker.sentence(error.remedy)
         annotate("error", f"{cause}\n{remedy}", error.location)
         summary = f"## ⚠️ Error: AgentEval could not finish\n\n{markdown(cause)}\n\n{markdown(remedy)}\n"
         self.summarise(summary)

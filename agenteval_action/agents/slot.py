@@ -9,7 +9,7 @@ from agenteval_action.agents.lane import Lane
 from agenteval_action.agents.replies import Answer, read_reply
 from agenteval_action.masking import Masker
 from agenteval_action.model.case import Case
-from agenteval_action.model.run import Run, ToolCall
+from agenteval_action.model.run import Run, as_text
 
 
 class Slot:
@@ -34,7 +34,7 @@ class Slot:
             request = Request(case.id, trial, said, conversation.history, name, bool(case.turns))
             began = time.perf_counter()
             answer, answered = self._ask(request, watch)
-            conversation.add(_as_text(said), answer, round(1000 * (answered - began), 3))
+            conversation.add(as_text(said), answer, round(1000 * (answered - began), 3))
             if conversation.run.error:
                 if case.turns:
                     conversation.run.error = f"turn {number} of {len(case.turns)}: {conversation.run.error}"
@@ -59,8 +59,4 @@ class Slot:
 
 
 def blank_run(case: Case, trial: int) -> Run:
-    return Run(case=case.id, trial=trial, input=_as_text(case.turns[0] if case.turns else case.input))
-
-
-def _as_text(said: object) -> str:
-    return ToolCall("", result=said).result_text
+    return Run(case=case.id, trial=trial, input=as_text(case.turns[0] if case.turns else case.input))

@@ -29,8 +29,10 @@ class RunChain(RunChecks):
         calls = [call for call in self._run.tool_calls if call.name == tool]
         if not calls:
             self._hold([wording.not_made(ExpectedCall(tool), ()).text], because)
-        miscounted = times is not None and times != len(calls)
-        self._hold([f"Expected {plural(times or 0, 'call')} of `{tool}`, got {len(calls)}."] * miscounted, because)
+        miscounts = []
+        if times is not None and times != len(calls):
+            miscounts.append(f"Expected {plural(times, 'call')} of `{tool}`, got {len(calls)}.")
+        self._hold(miscounts, because)
         return CallChain(self, calls, because)
 
 

@@ -10,17 +10,16 @@ from agenteval_action.errors import InvalidValue, Location, did_you_mean
 from agenteval_action.files.validation import validate
 from agenteval_action.masking import Masker
 from agenteval_action.metrics import FREE_METRICS
-from agenteval_action.metrics.base import Subject
-from agenteval_action.model.case import Case
+from agenteval_action.metrics.base import Subject, apply_error_pattern
 from agenteval_action.model.policy import Policy
-from agenteval_action.model.run import Run, ToolCall
+from agenteval_action.model.run import Run, ToolCall, as_text
 from agenteval_action.model.score import Reason, Score
 from agenteval_action.model.suite import Settings
 from agenteval_action.model.tools import Toolset
 from agenteval_action.policies import check_policies
 from agenteval_action.suite.case_files import Entry
 from agenteval_action.suite.cases import build_cases
-from agenteval_action.traces.values import as_text, parse_arguments
+from agenteval_action.traces.values import parse_arguments
 
 __tracebackhide__ = True
 
@@ -41,7 +40,7 @@ def check_policy(run: Run, *, error_pattern: str | None = None, **policy: Any) -
 
 def assert_no_leak(output: object) -> None:
     """Fail if a tool's result or error holds internals or credentials. The message does not repeat them."""
-    text = str(output) if isinstance(output, BaseException) else ToolCall("", result=output).result_text
+    text = str(output) if isinstance(output, BaseException) else as_text(output)
     if found := unmasked_score(Run(text), "code_leak").details["leaks"]:
         raise AssertionError(f"The text leaks {' and '.join(leak['kind'] for leak in found)}.")
 
@@ -85,7 +84,8 @@ def copy_of(run: Run, error_pattern: str | None = None) -> Run:
     if not isinstance(run, Run):
         raise TypeError(f"expected a Run, got {type(run).__name__}; `read_run` makes one from a trace")
     copy = replace(run, output=as_text(run.output), tool_calls=list(map(_copy_of_call, run.tool_calls)))
-    return Subject(Case(""), copy, Toolset(error_pattern=error_pattern)).run
+    apply_error_pattern(copy, error_pattern)
+    return copy
 
 
 def _copy_of_call(call: ToolCall) -> ToolCall:

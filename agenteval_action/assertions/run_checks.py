@@ -38,7 +38,7 @@ class RunChecks:
 
     def have_call_count(self: Chain, count: int, because: Because = None) -> Chain:
         made = len(self._run.tool_calls)
-        return self._hold([f"Expected {plural(count, 'call')}, got {made}."] * (made != count), because)
+        return self._hold([] if made == count else [f"Expected {plural(count, 'call')}, got {made}."], because)
 
     def have_no_errors(self: Chain, because: Because = None) -> Chain:
         return self._meet("code_tool_success", because)
@@ -75,7 +75,7 @@ class RunChecks:
         if score.value is None:
             return self._hold([score.error or f"`{metric}` has nothing to check in this run."], because)
         faults = [f"`{metric}` is {figure(score.value, floor)}, under {floor:g}.", *(r.text for r in score.reasons)]
-        return self._hold(faults * under(score.value, floor), because)
+        return self._hold(faults if under(score.value, floor) else [], because)
 
     def never_call(self: Chain, tools: Tools, because: Because = None) -> Chain:
         return self._keep(because, never_call=tools)

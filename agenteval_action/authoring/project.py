@@ -11,7 +11,7 @@ from typing import Any
 
 import jinja2
 
-from agenteval_action.authoring.drafting import Draft
+from agenteval_action.authoring.draft import Draft
 from agenteval_action.authoring.yaml_writer import comment, inline, list_item
 from agenteval_action.errors import AgentEvalError
 from agenteval_action.files.disk import find_files, read_text, write_atomically

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import accumulate
 
-from agenteval_action import patterns
+from agenteval_action.metrics.base import apply_error_pattern
 from agenteval_action.model.run import Run
 from agenteval_action.model.tools import Toolset
 
@@ -56,12 +56,9 @@ class ToolHabits:
             self.names.update(call.name for call in run.tool_calls)
 
     def flag_failures(self, run: Run) -> None:
+        apply_error_pattern(run, self.stated.error_pattern)
         for call in run.tool_calls:
-            if call.success is not None or call.error:
-                continue
-            if self.stated.error_pattern:
-                call.success = patterns.search(self.stated.error_pattern, call.result_text) is None
-            elif match := _ANY_FAILURE.match(call.result_text):
+            if call.success is None and not call.error and (match := _ANY_FAILURE.match(call.result_text)):
                 call.success = False
                 self._failures.add((match.lastindex or 1) - 1)
 

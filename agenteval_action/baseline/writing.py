@@ -37,6 +37,7 @@ def dump_results(results: Results) -> Iterator[bytes]:
 
     @cache
     def ending(*present: str) -> bytes:
+        """Lists the metrics that the case lacks as not applicable, and closes its `metrics` and the case."""
         others = to_json({name: NOT_APPLICABLE for name in results.metrics if name not in present})[1:]
         return b"," * (bool(present) and others != b"}") + others + b"}"
 

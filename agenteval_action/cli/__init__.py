@@ -39,13 +39,12 @@ def main(argv: Sequence[str] | None = None, environ: Mapping[str, str] = os.envi
             module = import_module(f"{__name__}.{name}")
             module.add_arguments(command)
     args = parser.parse_args(argv)
-    code = PIPE_CLOSED
+    code = PIPE_CLOSED  # stands only if the pipe closes before the command returns
     try:
         code = int(module.run(args, environ))
         sys.stdout.flush()
     except AgentEvalError as error:
-        place = f"{error.location}: " if error.location else ""
-        _complain([f"error: {place}{error.cause}", f"  {error.remedy}"], environ)
+        _complain([f"error: {error.located_cause}", f"  {error.remedy}"], environ)
         return BAD_INPUT
     except BrokenPipeError:  # as under `| head`; the interpreter would complain again when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

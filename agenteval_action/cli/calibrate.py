@@ -12,7 +12,8 @@ from agenteval_action.judges import calibration
 from agenteval_action.judges.calibration import Agreement, Labelled, LengthBias
 from agenteval_action.judges.catalog import judge_metrics
 from agenteval_action.judges.engine import Judge, open_judge
-from agenteval_action.metrics.base import Metric, Subject
+from agenteval_action.masking import Masker
+from agenteval_action.metrics.base import Metric, apply_error_pattern
 from agenteval_action.model.case import Case
 from agenteval_action.model.figures import plural, under
 from agenteval_action.model.results import EXIT_CODES
@@ -20,7 +21,6 @@ from agenteval_action.model.run import Run
 from agenteval_action.model.score import Score
 from agenteval_action.model.suite import Suite
 from agenteval_action.pipeline import recorded
-from agenteval_action.pipeline.evaluation import masker_for
 from agenteval_action.reports.text import plain
 from agenteval_action.suite import load_suite
 from agenteval_action.suite.metric_plan import floor_of, plan_metrics
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     if suite.settings.judge is None:
         raise InvalidValue("there is no judge to calibrate", "Add `judge: {model: ...}`.", suite.locate([]))
     suite.require_variables("judge")
-    metric, masker = _chosen_metric(suite, args.metric), masker_for(suite, environ)
+    metric, masker = _chosen_metric(suite, args.metric), Masker.for_suite(suite, environ)
     warnings: list[str] = []
     examples = _read_examples(suite, args.runs, args.label, warnings)
     with open_judge(suite.settings.judge, suite.root, environ, masker) as judge:
@@ -112,7 +112,8 @@ def _read_examples(suite: Suite, paths: list[str], key: str, warnings: list[str]
         if not (case.input or case.turns or past.input or past.conversation):
             remedy = "Give the run an `input`, or the id of a case that has one."
             raise InvalidValue("the judge cannot tell what the agent was asked", remedy, past.location)
-        examples.append(Example(case, Subject(case, past, suite.toolset).run, _LABELS[label]))
+        apply_error_pattern(past, suite.toolset.error_pattern)
+        examples.append(Example(case, past, _LABELS[label]))
     if not examples:
         remedy = f'Pass `--runs`, with "{key}": "pass" or "fail" in each run. `--label` names another key.'
         raise UsageError("there are no labelled runs", remedy)

@@ -20,7 +20,6 @@ from agenteval_action.masking import Masker
 from agenteval_action.model.figures import plural
 from agenteval_action.model.suite import RunField, Suite
 from agenteval_action.model.tools import Toolset
-from agenteval_action.pipeline.evaluation import masker_for
 from agenteval_action.pipeline.recorded import run_files
 from agenteval_action.reports.text import plain
 from agenteval_action.suite import load_suite
@@ -55,7 +54,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     if kind_of(out) not in (".yml", ".yaml"):
         raise UsageError("cases are drafted as YAML", "Give --out a name that ends in .yml.", Location(shown(out)))
     traces = traces_from(args, suite)
-    masker = masker_for(suite, environ) if suite else Masker.from_environment(environ)
+    masker = Masker.for_suite(suite, environ) if suite else Masker.from_environment(environ)
     stated = suite.toolset if suite else Toolset()
     drafting = draft_cases(traces, args.count, project.existing_cases(path), stated, masker)
     if not drafting.drafts:
@@ -117,7 +116,7 @@ def _join_suite(suite: Suite, out: Path, traces: Traces, drafting: Drafting, cop
     name, runs = shown(suite.path), suite.settings.runs
     if not _is_among(out, _case_files(suite)):
         yield f"Add {project.from_folder(out, suite.root)} to `cases` in {name}."
-    if not suite.settings.agent and "agent" not in suite.unset:
+    if not suite.has_agent:
         scored_as_they_are = traces.fields == runs.fields and all(_is_among(f, _run_files(suite)) for f in traces.files)
         if not scored_as_they_are or not all(draft.finds_its_runs for draft in drafting.drafts):
             # A case whose runs the suite already finds would get each of them twice.

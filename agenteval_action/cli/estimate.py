@@ -17,7 +17,8 @@ from agenteval_action.judges.forecast import Forecast, JudgeForecaster, forecast
 from agenteval_action.judges.pricing import is_enforceable, listed_prices
 from agenteval_action.judges.request import with_address
 from agenteval_action.judges.rubrics import rubrics_of
-from agenteval_action.metrics.base import Subject
+from agenteval_action.masking import Masker
+from agenteval_action.metrics.base import apply_error_pattern
 from agenteval_action.model.case import Case
 from agenteval_action.model.figures import plural
 from agenteval_action.model.judge import JudgeSettings
@@ -25,7 +26,6 @@ from agenteval_action.model.run import Run
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.model.suite import Suite
 from agenteval_action.pipeline import recorded
-from agenteval_action.pipeline.evaluation import masker_for
 from agenteval_action.pipeline.live import SAVED_RUNS
 from agenteval_action.pipeline.selection import select_cases
 from agenteval_action.reports.text import plain
@@ -66,21 +66,21 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     suite = load_suite(args.suite, environ=environ)
     cases = select_cases(suite, args.case, args.tag)
     estimate = Estimate(len(cases), args.configurations)
-    masker, cache = masker_for(suite, environ), Cache(cache_folder(suite.root, environ))
+    masker, cache = Masker.for_suite(suite, environ), Cache(cache_folder(suite.root, environ))
     settings, judge = suite.settings.judge, None
     if settings:
         known = rubrics_of(settings)
         rubrics = [known[metric.name] for metric in plan_metrics(suite) if metric.score is None]
         judge = JudgeForecaster(with_address(settings, environ), rubrics, cache, masker)
-    has_agent = suite.settings.agent is not None or "agent" in suite.unset
     if args.mode and not suite.settings.model:
         raise UsageError("a model mode needs `model` in the suite", "Add `model: {mode: ...}`.")
-    plan = _agent_runs if has_agent and not args.runs else _recorded_runs
+    plan = _agent_runs if suite.has_agent and not args.runs else _recorded_runs
     may_differ = plan is _agent_runs and _mode(suite, args) == "live"
     for case, planned, will_recur in plan(suite, cases, args, cache, estimate):
         estimate.runs += 1
         if judge and not (planned.error or planned.failure or planned.stale):
-            judge.add(case, Subject(case, planned, suite.toolset).run, will_recur)
+            apply_error_pattern(planned, suite.toolset.error_pattern)
+            judge.add(case, planned, will_recur)
     uncached = _add_judge(estimate, judge, settings, cache, may_differ) if judge and settings else Forecast()
     estimate.total = (estimate.agent + estimate.judge) * args.configurations
     estimate.total_without_cache = (estimate.agent + uncached) * args.configurations

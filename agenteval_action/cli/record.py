@@ -6,9 +6,9 @@ from pathlib import Path
 
 from agenteval_action.errors import InvalidValue
 from agenteval_action.files.disk import shown
+from agenteval_action.masking import Masker
 from agenteval_action.model.figures import plural
 from agenteval_action.model.results import EXIT_CODES
-from agenteval_action.pipeline.evaluation import masker_for
 from agenteval_action.pipeline.interrupts import interruptible
 from agenteval_action.pipeline.live import start_agent
 from agenteval_action.pipeline.selection import select_cases
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         remedy = "Add `model: {mode: replay}` to the suite."
         raise InvalidValue("the suite has no stand-in model to record for", remedy, suite.locate([]))
     folder = suite.root / suite.settings.model.recordings
-    cases, masker = select_cases(suite, args.case, args.tag), masker_for(suite, environ)
+    cases, masker = select_cases(suite, args.case, args.tag), Masker.for_suite(suite, environ)
     recorded = 0
     with interruptible(), start_agent(suite, cases, "live", environ, masker, record=True) as runner:
         for made in runner.run([(case, 0) for case in cases], "Recording"):

@@ -34,10 +34,9 @@ def summarise_metrics(results: Results) -> None:
 def count_cases(results: Results) -> dict[str, int]:
     counts: Counter[str] = Counter(case.status for case in results.cases)
     counts["known_failure"] = sum(map(is_known_failure, results.cases))
-    counts["removed"] = (
-        0 if results.shard else len(results.removed)
-    )  # a shard cannot tell those from other shards' cases
-    return dict(+counts)
+    if not results.shard:  # a shard cannot tell removed cases from other shards' cases
+        counts["removed"] = len(results.removed)
+    return {status: count for status, count in counts.items() if count}
 
 
 def is_known_failure(case: CaseResult) -> bool:

@@ -90,7 +90,8 @@ class Cache:
         with suppress(OSError), os.scandir(self._folder) as files:
             for file in files:
                 with suppress(OSError):  # another run may be pruning too
-                    used += [(file.stat().st_mtime, file.path)] if _OURS.fullmatch(file.name) else []
+                    if _OURS.fullmatch(file.name):
+                        used.append((file.stat().st_mtime, file.path))
         oldest = time.time() - KEPT_DAYS * 86400
         for rank, (moment, path) in enumerate(sorted(used, reverse=True)):
             if rank >= KEPT_ENTRIES or moment < oldest:

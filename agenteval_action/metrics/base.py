@@ -23,10 +23,7 @@ class Subject:
         self.run, self.calls = run, run.tool_calls
         self.partial = run.stale is not None  # the run was cut short, so what is missing is no fault yet
         self._pairs: list[Pair] | None = None
-        if toolset.error_pattern:
-            for call in run.tool_calls:
-                if call.success is None and not call.error:
-                    call.success = patterns.search(toolset.error_pattern, call.result_text) is None
+        apply_error_pattern(run, toolset.error_pattern)
 
     @property
     def pairs(self) -> list[Pair]:
@@ -46,6 +43,14 @@ class Metric:
     sees_partial_runs: bool = False
     plain_details: bool = False  # with no point lost, they hold only counts and names of tools, and need no masking
     rule: int = 1  # raise it when the same run would get another score, so that old scores are not compared
+
+
+def apply_error_pattern(run: Run, pattern: str | None) -> None:
+    """Decide, in place, the calls that the trace does not flag as failed or successful."""
+    if pattern:
+        for call in run.tool_calls:
+            if call.success is None and not call.error:
+                call.success = patterns.search(pattern, call.result_text) is None
 
 
 def in_any_order(calls: list[ExpectedCall]) -> list[ExpectedCall]:

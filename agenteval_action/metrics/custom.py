@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from agenteval_action.errors import InvalidValue, Location, did_you_mean
+from agenteval_action.errors import InvalidValue, Location, describe_exception, did_you_mean
 from agenteval_action.files.digests import digest
 from agenteval_action.files.disk import shown
 from agenteval_action.metrics import FREE_METRICS
@@ -53,7 +53,7 @@ class _UserFunction:
 
                 returned = asyncio.run(returned)
         except (Exception, SystemExit) as error:
-            return Score(error=f"`{self._name}` raised `{_described(error)}` at {self._place_of(error)}.")
+            return Score(error=f"`{self._name}` raised `{describe_exception(error)}` at {self._place_of(error)}.")
         return _as_score(self._name, returned)
 
     @cached_property
@@ -97,7 +97,7 @@ class _UserFunction:
             remedy = "Correct the module."
             if isinstance(error, ImportError):
                 remedy = "A metric runs in the same Python as `agenteval`, and can import only what is installed there."
-            cause = f"the metric `{self._name}` cannot be loaded: {_described(error)}"
+            cause = f"the metric `{self._name}` cannot be loaded: {describe_exception(error)}"
             raise InvalidValue(cause, remedy, self._place_of(error)) from None
 
     def _place_of(self, error: BaseException) -> Location:
@@ -105,10 +105,6 @@ class _UserFunction:
         file = str(module_file(self._root, self._module))
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
         return self._place._replace(line=lines[-1] if lines else getattr(error, "lineno", None))
-
-
-def _described(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 def _as_score(name: str, returned: Any) -> Score:

@@ -46,7 +46,7 @@ def _fold(text: str) -> str:
 
 
 def _described(phrase: Phrase) -> str:
-    return f"{ticked(phrase)}" if isinstance(phrase, str) else f"a match for `{phrase['$regex']}`"
+    return ticked(phrase) if isinstance(phrase, str) else f"a match for `{phrase['$regex']}`"
 
 
 METRIC = Metric("code_output", 100, _basis, _score)

@@ -8,6 +8,12 @@ from agenteval_action.errors import Location
 from agenteval_action.model.rules import Count
 
 
+def as_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
 @dataclass(slots=True)
 class ToolCall:
     name: str
@@ -25,9 +31,7 @@ class ToolCall:
 
     @property
     def result_text(self) -> str:
-        if self.result is None or isinstance(self.result, str):
-            return self.result or ""
-        return json.dumps(self.result, ensure_ascii=False, default=str)
+        return as_text(self.result)
 
 
 @dataclass(slots=True)

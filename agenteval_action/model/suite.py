@@ -79,6 +79,11 @@ class Suite:
     def root(self) -> Path:
         return self.path.parent
 
+    @property
+    def has_agent(self) -> bool:
+        """Even one whose variables are unset, and which `settings` therefore leaves out."""
+        return self.settings.agent is not None or "agent" in self.unset
+
     def require_variables(self, section: Literal["agent", "model", "judge"]) -> None:
         if section in self.unset:
             raise self.unset[section]

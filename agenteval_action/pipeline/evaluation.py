@@ -1,7 +1,6 @@
 """One evaluation, from a loaded suite to gated results."""
 
 import itertools
-import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,14 +10,13 @@ from agenteval_action import gate, limits
 from agenteval_action.errors import InvalidValue, UsageError
 from agenteval_action.files.disk import shown
 from agenteval_action.masking import Masker
-from agenteval_action.metrics.base import Metric
-from agenteval_action.model.baseline import Provenance
 from agenteval_action.model.case import Case
 from agenteval_action.model.figures import plural
-from agenteval_action.model.results import CaseResult, GateRules, MetricSummary, Results, Source
+from agenteval_action.model.results import CaseResult, Results, Source
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.model.suite import Suite
 from agenteval_action.pipeline import recorded
+from agenteval_action.pipeline.empty_results import empty_results
 from agenteval_action.pipeline.interrupts import interruptible
 from agenteval_action.pipeline.options import Reference, RunOptions
 from agenteval_action.pipeline.reference import compare_with, extend_trend
@@ -26,7 +24,6 @@ from agenteval_action.pipeline.scoring import Scorer
 from agenteval_action.pipeline.selection import cut_shard, select_cases
 from agenteval_action.suite.metric_plan import plan_metrics, unused_settings
 from agenteval_action.traces import run_to_json
-from agenteval_action.version import __version__
 
 if TYPE_CHECKING:
     from agenteval_action.judges.engine import Judge
@@ -40,17 +37,12 @@ def evaluate(suite: Suite, options: RunOptions, reference: Reference, environ: M
     return _Evaluation(suite, options, reference, dict(environ)).run()
 
 
-def masker_for(suite: Suite, environ: Mapping[str, str], secrets: list[str] | None = None) -> Masker:
-    never_pass = [policy.never_pass for policy in suite.settings.policies if policy.never_pass]
-    return Masker.from_environment(environ, [*suite.secrets, *(secrets or ())], never_pass)
-
-
 class _Evaluation:
     def __init__(self, suite: Suite, options: RunOptions, reference: Reference, environ: dict[str, str]) -> None:
         self.suite, self.options, self.reference, self.environ = suite, options, reference, environ
-        self.masker = masker_for(suite, environ, options.secrets)
+        self.masker = Masker.for_suite(suite, environ)
         self.metrics = plan_metrics(suite)
-        self.results = _empty_results(suite, options, reference, self.metrics)
+        self.results = empty_results(suite, options, self.metrics)
         self.judging: Judging | None = None
         self.compared = False
 
@@ -94,7 +86,7 @@ class _Evaluation:
         suite, options, settings = self.suite, self.options, self.suite.settings
         files = []
         # A sample is of production traces, so there the suite's `runs` count even beside an agent.
-        if options.runs or (settings.runs.path and (options.sample is not None or not self._has_agent())):
+        if options.runs or (settings.runs.path and (options.sample is not None or not suite.has_agent)):
             files = recorded.run_files(suite, options.runs)
             self.results.run_files = list(map(shown, files))
         if options.sample is not None:
@@ -111,9 +103,6 @@ class _Evaluation:
         else:
             self._score_agent(cases)
 
-    def _has_agent(self) -> bool:
-        return self.suite.settings.agent is not None or "agent" in self.suite.unset
-
     def _score_sample(self, files: list[Path], rate: float) -> None:
         from agenteval_action.pipeline.sampling import sample_runs
 
@@ -129,7 +118,7 @@ class _Evaluation:
         notes: list[str] = []
         runs = recorded.match_runs(self.suite, files, notes)
         first = list(itertools.islice(runs, 1))
-        self.results.section = first[0][1].mode if first else "live"  # saved runs remember their model mode
+        self.results.section = next((run.mode for _, run in first), "live")  # saved runs remember their model mode
         self.scorer.expect(cases)
         for case, run in itertools.chain(first, runs):
             if case.id in self.scorer.tallies:
@@ -202,23 +191,3 @@ def _checks_nothing(case: Case, result: CaseResult) -> bool:
         return False
     could_apply = ("code_tool_efficiency" in result.metrics) or bool(case.expect.required_arguments)
     return not result.errors and not could_apply
-
-
-def _empty_results(suite: Suite, options: RunOptions, reference: Reference, metrics: list[Metric]) -> Results:
-    settings = suite.settings
-    command = ["agenteval", "run", *([shown(suite.path)] if shown(suite.path) != "agenteval.yml" else [])]
-    command += [word for path in options.runs for word in ("--runs", path)] + ["--llm"] * options.llm
-    for flag, value in (("--mode", options.mode), ("--trials", options.trials), ("--sample", options.sample)):
-        command += [flag, str(value)] if value else []
-    return Results(
-        suite=settings.name,
-        suite_file=shown(suite.path),
-        provenance=Provenance(__version__, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), options.commit),
-        command=command,
-        rules=GateRules(
-            settings.gate.known_failures, settings.gate.unconfirmed, settings.gate.max_trials, reference.first_baseline
-        ),
-        policies=len(settings.policies),
-        metrics={metric.name: MetricSummary(by_judge=metric.score is None) for metric in metrics},
-        accepted=suite.accepted,
-    )

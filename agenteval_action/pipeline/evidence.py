@@ -5,13 +5,38 @@ from agenteval_action.matching.wording import as_json
 from agenteval_action.model.case import Case
 from agenteval_action.model.results import Evidence, Step
 from agenteval_action.model.run import Run, ToolCall
+from agenteval_action.pipeline.trials import Tally, Trial
 
+# Cases that keep a timeline. Every case keeps its reasons and its tool sequence.
+_TIMELINES = {"flawed": 500, "flawless": 100}
 _STEPS = 200
 _STEP_CHARACTERS = 600
 _ANSWER_CHARACTERS = 4000
 
 
-def gather_evidence(case: Case, run: Run, masker: Masker) -> Evidence:
+class Timelines:
+    """Keeps the evidence of each case's worst trial, for a limited number of cases."""
+
+    def __init__(self, masker: Masker) -> None:
+        self._masker = masker
+        self._left = dict(_TIMELINES)
+
+    def offer(self, tally: Tally, trial: Trial, run: Run) -> None:
+        shown = next((earlier for earlier in tally.trials if earlier.evidence), None)
+        if shown:
+            if shown.rank() < trial.rank():
+                return
+            shown.evidence = None
+        else:
+            flawed = trial.error or trial.breaches or any(score.reasons for score in trial.scores.values())
+            kind = "flawed" if flawed else "flawless"
+            if not self._left[kind]:
+                return
+            self._left[kind] -= 1
+        trial.evidence = _gather(tally.case, run, self._masker)
+
+
+def _gather(case: Case, run: Run, masker: Masker) -> Evidence:
     def brief(text: str) -> str:
         return masker.excerpt(text, _STEP_CHARACTERS)
 

@@ -39,4 +39,3 @@ class RunOptions:
     shard: str | None = None  # I/N
     sample: float | None = None
     commit: str | None = None
-    secrets: list[str] = field(default_factory=list)  # to mask, beside those in the environment

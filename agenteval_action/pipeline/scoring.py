@@ -14,15 +14,13 @@ from agenteval_action.model.results import CaseResult, MetricResult, Results
 from agenteval_action.model.run import Run
 from agenteval_action.model.score import Reason, Score
 from agenteval_action.model.suite import Suite
-from agenteval_action.pipeline.evidence import gather_evidence
+from agenteval_action.pipeline.evidence import Timelines
 from agenteval_action.pipeline.trials import Tally, Trial
 from agenteval_action.suite.metric_plan import floor_of, max_drop_of
 
 if TYPE_CHECKING:
     from agenteval_action.pipeline.judging import Judging
 
-# Cases that keep a timeline. Every case keeps its reasons and its tool sequence.
-_TIMELINES = {"flawed": 500, "flawless": 100}
 _WARNINGS_KEPT = 20
 
 
@@ -34,13 +32,14 @@ class Scorer:
     ) -> None:
         self._suite, self._metrics, self._results = suite, metrics, results
         self._masker, self._judging = masker, judging
-        self._timelines_left = dict(_TIMELINES)
+        self._timelines = Timelines(masker)
         self._tool_names: dict[str, str] = {}
         self._models: set[str] = set()
         self._changed: dict[str, Tally] = {}
         self.tallies: dict[str, Tally] = {}
 
     def expect(self, cases: Iterable[Case]) -> None:
+        """Give each case a result, with the floor, margin and fingerprint of each metric that can apply to it."""
         settings, toolset = self._suite.settings, self._suite.toolset
         limits = [(m, floor_of(m, None, settings), max_drop_of(m, settings)) for m in self._metrics]
         for case in cases:
@@ -66,13 +65,13 @@ class Scorer:
         tally = self._changed[case.id] = self.tallies[case.id]
         order = (run.rerun, math.inf if run.trial is None else run.trial, len(tally.trials))
         for call in run.tool_calls:
-            call.name = sys.intern(call.name)  # the details keep it
-        tools = [self._tool_names.get(call.name) or self._remember(call.name) for call in run.tool_calls]
+            call.name = sys.intern(call.name)  # the metrics' details keep the name, so calls share one string
+        tools = [self._tool_names.get(call.name) or self._masked_name(call.name) for call in run.tool_calls]
         trial = Trial(order, tools, run.duration_ms, run.cost_usd, run.tokens.total if run.tokens else None)
         try:
             self._score(tally, trial, Subject(case, run, self._suite.toolset))
-            if trial.run is None:  # or the judge has yet to say how bad it is
-                self._keep_timeline(tally, trial, run)
+            if trial.run is None:  # a judged trial is offered in `fold`, once its scores are in
+                self._timelines.offer(tally, trial, run)
         except AgentEvalError as error:
             raise error.at(run.location or case.location) from None
         tally.trials.append(trial)
@@ -84,12 +83,13 @@ class Scorer:
                 self._results.warnings.append(text)
 
     def fold(self) -> None:
+        """Bring the results up to date with the runs added since the last fold."""
         if self._judging:
             self._judging.collect(wait=not self._results.interrupted)
             judged = [(trial, tally) for tally in self._changed.values() for trial in tally.trials]
             for trial, tally in sorted(judged, key=lambda entry: entry[0].rank()):
                 if trial.run and not trial.evidence:
-                    self._keep_timeline(tally, trial, trial.run)
+                    self._timelines.offer(tally, trial, trial.run)
         plain_names = all(name == masked for name, masked in self._tool_names.items())
         for tally in self._changed.values():
             tally.fold(self._masker, plain_names)
@@ -122,32 +122,18 @@ class Scorer:
     def last_scores(self, case: Case) -> dict[str, float | None]:
         """For `Run.unmasked_scores`."""
         tally = self.tallies[case.id]
-        return {self._rule(tally, name): score.value for name, score in tally.trials[-1].scores.items()}
+        return {self._scoring_key(tally, name): score.value for name, score in tally.trials[-1].scores.items()}
 
     def _restore_scores(self, tally: Tally, trial: Trial, unmasked: dict[str, float | None]) -> None:
         """A mask can hide the very value that a check looks for."""
         for name, score in trial.scores.items():
-            if (value := unmasked.get(self._rule(tally, name), score.value)) != score.value:
+            if (value := unmasked.get(self._scoring_key(tally, name), score.value)) != score.value:
                 reason = Reason(f"`{name}` turned on masked text", f"`{name}` is as it was before the run was masked.")
                 trial.scores[name] = Score(value, reasons=[] if value in (None, 100) else [reason])
 
-    def _rule(self, tally: Tally, metric: str) -> str:
+    def _scoring_key(self, tally: Tally, metric: str) -> str:
         return f"{metric}:{tally.result.metrics[metric].fingerprint}{self._suite.toolset.schemas_digest or ''}"
 
-    def _keep_timeline(self, tally: Tally, trial: Trial, run: Run) -> None:
-        shown = next((earlier for earlier in tally.trials if earlier.evidence), None)
-        if shown:
-            if shown.rank() < trial.rank():
-                return
-            shown.evidence = None
-        else:
-            flawed = trial.error or trial.breaches or any(score.reasons for score in trial.scores.values())
-            kind = "flawed" if flawed else "flawless"
-            if not self._timelines_left[kind]:
-                return
-            self._timelines_left[kind] -= 1
-        trial.evidence = gather_evidence(tally.case, run, self._masker)
-
-    def _remember(self, tool: str) -> str:
+    def _masked_name(self, tool: str) -> str:
         """Masks a tool's name once, and shares one string among all its calls."""
         return self._tool_names.setdefault(tool, self._masker.excerpt(tool, 200))

@@ -7,7 +7,7 @@ from typing import Any
 
 from agenteval_action import patterns
 from agenteval_action.files.json_text import parse_json
-from agenteval_action.model.run import ToolCall
+from agenteval_action.model.run import as_text
 
 _GO = r"(?:proceed(?:ing)?|go(?:ing)? ahead|continue|confirm(?:ed)?|approved?|authori[sz]ed?|agreed?|consent)"
 _NOT = r"(?:\bnot|n't|\bnever|\bcannot|\bdont)"
@@ -101,8 +101,7 @@ def result_agrees(result: Any, affirmative: str | None = None) -> bool:
         return all(flags)
     texts = [value for _, value in fields if isinstance(value, str)]
     if affirmative:
-        whole = ToolCall("", result=result).result_text
-        return any(_found(affirmative, text) for text in (whole, *texts))
+        return any(_found(affirmative, text) for text in (as_text(result), *texts))
     if decisions:
         return all(isinstance(value, str) and message_agrees(value) for value in decisions)
     return fields == [("ok", True)] or (

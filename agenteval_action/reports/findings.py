@@ -12,6 +12,7 @@ from agenteval_action.reports.overview import signed
 
 BLOCKING = ("regressed", "failing", "errored", "unconfirmed")
 TOLERATED = ("inherited", "accepted", "flaky")
+FLAGGED = BLOCKING + TOLERATED
 _CONTEXT_CALLS = 2
 _DIFF_LINES = 24
 
@@ -43,9 +44,7 @@ def notable_metrics(case: CaseResult) -> list[tuple[str, MetricResult]]:
         (name, metric)
         for name, metric in case.metrics.items()
         if metric.score is not None or metric.error
-        if metric.status in BLOCKING + TOLERATED
-        or metric.note
-        or metric.status == case.status in ("improved", "changed")
+        if metric.status in FLAGGED or metric.note or metric.status == case.status in ("improved", "changed")
     ]
     return sorted(notable, key=lambda item: SEVERITY[item[1].status])
 
@@ -63,12 +62,11 @@ def reasons_of(case: CaseResult) -> list[Reason]:
     for name, metric in notable_metrics(case):
         if metric.error:
             errors.append(Reason(f"`{name}` could not be scored", metric.error))
-        if metric.status in BLOCKING + TOLERATED or case.status not in BLOCKING + TOLERATED:
-            reasons += (
-                metric.reasons
-                or [Reason(f"`{name}` is low", f"`{name}` is {figure(metric.score)}.")][: not metric.error]
-            )
-        if metric.note and metric.status in BLOCKING + TOLERATED:
+        if metric.status in FLAGGED or case.status not in FLAGGED:
+            reasons += metric.reasons
+            if not metric.reasons and not metric.error:
+                reasons.append(Reason(f"`{name}` is low", f"`{name}` is {figure(metric.score)}."))
+        if metric.note and metric.status in FLAGGED:
             reasons.append(Reason("", metric.note[0].upper() + metric.note[1:]))
     ordered = errors + reasons if case.status == "errored" else reasons + errors
     if not ordered and case.status == "errored":

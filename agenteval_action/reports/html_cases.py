@@ -13,8 +13,6 @@ from agenteval_action.model.results import CaseResult, MetricResult, Results, Un
 from agenteval_action.reports import findings, overview
 from agenteval_action.reports.links import Links
 
-_FLAGGED = findings.BLOCKING + findings.TOLERATED
-
 
 class CaseViews:
     """Yields the cases worst first, each as the list that `caseFrom` in main.js unpacks.
@@ -36,7 +34,7 @@ class CaseViews:
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         results = self._results
-        notable = findings.worst_first(results, _FLAGGED)
+        notable = findings.worst_first(results, findings.FLAGGED)
         if results.counts.get("known_failure"):
             notable += findings.known_failures(results)
         for case in notable:

@@ -11,8 +11,6 @@ from agenteval_action.reports.links import Links
 
 def run_view(results: Results, links: Links) -> dict[str, Any]:
     baseline, failed = results.baseline, overview.failed_checks(results)
-    changes = sorted(results.review.changes if results.review else [], key=lambda change: not change.weakens)
-    baseline_notes = [baseline.note] if baseline.note and baseline.state != "unavailable" else []
     return {
         "suite": results.suite,
         "commit": (links.commit or results.provenance.commit or "")[:7],
@@ -25,10 +23,10 @@ def run_view(results: Results, links: Links) -> dict[str, Any]:
         "statusWords": _status_words(results),
         "statusCounts": results.counts,
         "violations": [violation.message for violation in results.violations if violation.kind == "suite"],
-        "labelNeeded": any(violation.kind == "weakening" for violation in results.violations) and APPROVAL_LABEL,
+        "labelNeeded": overview.needs_label(results) and APPROVAL_LABEL,
         "undecided": [item.message for item in results.undecided if item.case is None],
-        "changes": list(map(_change, changes)),
-        "notes": [*results.warnings, *results.advice, *baseline_notes],
+        "changes": list(map(_change, overview.suite_changes(results))),
+        "notes": overview.notes(results),
         "removed": results.removed,
         "columns": list(results.metrics),
         "metrics": [line._asdict() for line in overview.metric_lines(results)],

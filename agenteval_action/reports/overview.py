@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agenteval_action.model.baseline import Totals
 from agenteval_action.model.figures import figure, plural
-from agenteval_action.model.results import MetricSummary, Results
+from agenteval_action.model.results import MetricSummary, Results, SuiteChange
 
 VERDICT_WORDS = {"pass": "Passed", "fail": "Blocked", "inconclusive": "Inconclusive"}
 STATUS_WORDS = {
@@ -63,6 +63,22 @@ def case_counts(results: Results) -> list[str]:
 def failed_checks(results: Results) -> int:
     """As JUnit counts them: a score that breaks both floor and delta is one, as are one case's policies."""
     return len({(v.case, v.metric, v.message if v.kind == "weakening" else None) for v in results.violations})
+
+
+def notes(results: Results) -> list[str]:
+    """An unavailable baseline is no note: it is listed with what is undecided."""
+    baseline = results.baseline
+    on_baseline = [baseline.note] if baseline.note and baseline.state != "unavailable" else []
+    return [*results.warnings, *results.advice, *on_baseline]
+
+
+def suite_changes(results: Results) -> list[SuiteChange]:
+    """Those that weaken the gate come first."""
+    return sorted(results.review.changes if results.review else [], key=lambda change: not change.weakens)
+
+
+def needs_label(results: Results) -> bool:
+    return any(violation.kind == "weakening" for violation in results.violations)
 
 
 def metric_lines(results: Results) -> list[MetricLine]:

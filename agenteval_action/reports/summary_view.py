@@ -60,7 +60,7 @@ def summary_view(results: Results, links: Links, blocking_room: int, other_room:
     worst = next(iter(blocking_cases), None)
     one_case = worst if worst and worst.id not in declining_ids else None
     reproducible = results.undecided or any(violation.kind != "weakening" for violation in results.violations)
-    changes = sorted(results.review.changes if results.review else [], key=lambda change: not change.weakens)
+    changes = overview.suite_changes(results)
     alerts = [v.message for v in results.violations if v.kind == "suite"]
     alerts += [item.message for item in results.undecided if item.case is None]
     return {
@@ -85,7 +85,7 @@ def summary_view(results: Results, links: Links, blocking_room: int, other_room:
         "uncompared": _uncompared(results, other_room),
         "suite_changes": changes[:blocking_room],
         "suite_changes_left_out": len(changes[blocking_room:]),
-        "needs_label": any(violation.kind == "weakening" for violation in results.violations),
+        "needs_label": overview.needs_label(results),
         "metrics": overview.metric_lines(results)[:50],
         "spending": overview.spending(results),
         "trend": trend_lines(results.trend)[:50],

@@ -41,19 +41,12 @@ def _body(results: Results) -> Iterator[str]:
         yield from _cases(findings.known_failures(results), _OTHERS_SHOWN, "low")
     for violation in [v for v in results.violations if v.kind in ("suite", "weakening")][:_CASES_SHOWN]:
         yield f"{violation.kind.upper()}  {violation.message}"
-    for change in (
-        [c for c in results.review.changes if not c.weakens or not results.review.blocking][:_CASES_SHOWN]
-        if results.review
-        else ()
-    ):
-        yield f"Suite change{' that weakens the gate' * change.weakens}: {change.text}"
+    if review := results.review:
+        not_blocking = [change for change in review.changes if not (change.weakens and review.blocking)]
+        for change in not_blocking[:_CASES_SHOWN]:
+            yield f"Suite change{' that weakens the gate' * change.weakens}: {change.text}"
     yield from (f"UNDECIDED  {item.message}" for item in results.undecided if item.case is None)
-    notes = [
-        *results.warnings,
-        *results.advice,
-        *([baseline.note] if baseline.note and baseline.state != "unavailable" else []),
-    ]
-    yield from (f"Note: {note}" for note in notes)
+    yield from (f"Note: {note}" for note in overview.notes(results))
     yield f"Cases: {', '.join(overview.case_counts(results))}"
 
 

@@ -5,11 +5,10 @@ from typing import Any, Literal
 
 from agenteval_action import limits
 from agenteval_action.errors import LimitExceeded, UnreadableTrace
-from agenteval_action.model.run import Message, Run, Tokens, ToolCall
+from agenteval_action.model.run import Message, Run, Tokens, ToolCall, as_text
 from agenteval_action.traces.values import (
     ACCOUNTING_KEYS,
     amount,
-    as_text,
     model_in,
     parse_arguments,
     tokens_in,
@@ -93,7 +92,7 @@ class RunBuilder:
             waiting_id, call = self._waiting[index]
             if found is not None and call.turn != self._waiting[found][1].turn:
                 break
-            if waiting_id == call_id if waiting_id and call_id else not name or name == call.name:
+            if (waiting_id == call_id) if (waiting_id and call_id) else (not name or name == call.name):
                 found = index
         return None if found is None else self._waiting.pop(found)[1]
 

@@ -11,11 +11,11 @@ from agenteval_action.errors import Location, UnreadableTrace
 from agenteval_action.files.core_schemas import fields_of
 from agenteval_action.files.validation import validate
 from agenteval_action.model.rules import Amount, Count, Name, Points, Shorthand, under_key
-from agenteval_action.model.run import Message, Run, Tokens, ToolCall
+from agenteval_action.model.run import Message, Run, Tokens, ToolCall, as_text
 from agenteval_action.model.stand_in import Mode
 from agenteval_action.traces.builder import too_many_calls
 from agenteval_action.traces.unknown import key_with_calls, tells_what_happened
-from agenteval_action.traces.values import as_text, first, parse_arguments, tokens_of
+from agenteval_action.traces.values import first, parse_arguments, tokens_of
 
 
 @dataclass(slots=True)

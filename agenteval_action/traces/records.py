@@ -3,7 +3,7 @@
 from typing import Any
 
 from agenteval_action.errors import AgentEvalError, Location, UnreadableTrace
-from agenteval_action.model.run import Run
+from agenteval_action.model.run import Run, as_text
 from agenteval_action.traces import formats, spans
 from agenteval_action.traces.builder import RunBuilder
 from agenteval_action.traces.fields import Fields, follow, mapped
@@ -11,7 +11,7 @@ from agenteval_action.traces.formats.plain_chat import read_plain_chat
 from agenteval_action.traces.formats.recognition import format_of, is_trace
 from agenteval_action.traces.native import apply_own_keys, refuse_misplaced_keys, refuse_misspelt_output
 from agenteval_action.traces.unknown import DAMAGE, damaged, refuse_calls, unknown_format
-from agenteval_action.traces.values import ACCOUNTING_KEYS, as_text, model_in, tokens_in
+from agenteval_action.traces.values import ACCOUNTING_KEYS, model_in, tokens_in
 
 _NO_REPLY = "the trace holds no reply from the agent"
 

@@ -1,12 +1,11 @@
 """Small values that every format spells in its own way."""
 
-import json
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from agenteval_action.files.json_text import parse_json
-from agenteval_action.model.run import Tokens
+from agenteval_action.model.run import Tokens, as_text
 
 # Names are compared in lower case and without underscores. Providers that count cached input or reasoning apart
 # have it added, so that a token means the same in every format.
@@ -26,12 +25,6 @@ def first(mapping: Mapping[str, Any], *keys: str) -> Any:
         if key in mapping and mapping[key] is not None:
             return mapping[key]
     return None
-
-
-def as_text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def parsed(value: Any) -> Any:

@@ -10,7 +10,7 @@ import pytest
 
 from agenteval_action.cli import main
 from agenteval_action.judges import throttle
-from agenteval_action.judges.calibration import FILLER, Labelled, agreement_at, suggest_floor
+from agenteval_action.judges.calibration import FILLER
 from tests.support.fake_provider import OPENAI_MODEL, Answer
 
 TASK = "llm_task_completion"
@@ -258,24 +258,8 @@ def test_a_judge_error_makes_calibration_inconclusive(project, printed, provider
     assert "2 judge errors" in printed("calibrate", "--label", "review.ok", status=3)
 
 
-def test_kappa_of_a_textbook_table():
-    runs = (
-        [Labelled(True, 90)] * 20 + [Labelled(True, 10)] * 5 + [Labelled(False, 90)] * 10 + [Labelled(False, 10)] * 15
-    )
-
-    assert agreement_at(70, runs).kappa == pytest.approx(0.4)
-    assert suggest_floor(70, runs).floor == 70
-
-
-def test_labels_of_one_kind_give_no_kappa_and_no_floor():
-    runs = [Labelled(True, 90), Labelled(True, 80)]
-
-    assert agreement_at(70, runs).kappa is None
-    assert suggest_floor(70, runs) is None
-
-
 def test_the_worst_case_keeps_its_timeline_wherever_it_comes(project, printed, monkeypatch, tmp_path):
-    monkeypatch.setattr("agenteval_action.pipeline.scoring._TIMELINES", {"flawed": 1, "flawless": 0})
+    monkeypatch.setattr("agenteval_action.pipeline.evidence._TIMELINES", {"flawed": 1, "flawless": 0})
     project([{"output": f"An answer worth {score}."} for score in (90, 80, 10)])
     printed("run", "--llm", status=1)
     cases = json.loads((tmp_path / "agenteval-results/results.json").read_text(encoding="utf-8"))["cases"]

@@ -37,7 +37,7 @@ def setting_changes(base: Suite, head: Suite) -> Iterator[SuiteChange]:
         for key in keys if all(sides) else ():
             if getattr(sides[0], key) != getattr(sides[1], key):
                 yield SuiteChange(f"`{section}.{key}` is edited.")
-    if (old.agent or "agent" in base.unset) and not (new.agent or "agent" in head.unset):
+    if base.has_agent and not head.has_agent:
         yield SuiteChange("The `agent` is removed, so only recorded runs are scored.", weakens=True)
     if old.judge and new.judge:
         yield from _changed("judge.model", old.judge.model, new.judge.model, False)

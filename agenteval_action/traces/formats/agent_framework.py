@@ -3,11 +3,12 @@
 import re
 from typing import cast
 
+from agenteval_action.model.run import as_text
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Role, RunBuilder
 from agenteval_action.traces.formats.recognition import ROLES, Node
 from agenteval_action.traces.unknown import refuse_calls
-from agenteval_action.traces.values import as_text, first, result_of
+from agenteval_action.traces.values import first, result_of
 
 # .NET does not serialise a tool's exception, so this text is all that is left of it.
 _FAILURES = ("Error: Function failed.", "Error: Requested function ", "Error: Argument parsing failed.")

@@ -1,9 +1,9 @@
 """The agent and workflow traces that AgentEval for .NET records."""
 
-from agenteval_action.model.run import ToolCall
+from agenteval_action.model.run import ToolCall, as_text
 from agenteval_action.traces.builder import RunBuilder
 from agenteval_action.traces.formats.recognition import Node
-from agenteval_action.traces.values import amount, as_text, first, parse_arguments, tokens_of
+from agenteval_action.traces.values import amount, first, parse_arguments, tokens_of
 
 _TYPES = ("request", "response", "toolcall", "streamchunk")
 _SCOPES = ("agentinvocation", "chatturn", "toolexecution")

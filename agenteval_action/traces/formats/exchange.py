@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from agenteval_action.model.run import as_text
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt, RunBuilder
 from agenteval_action.traces.formats.recognition import REPLY_KEYS, REQUEST_KEYS, SAVED_STATE_KEYS, Node, is_trace
 from agenteval_action.traces.unknown import refuse_calls
-from agenteval_action.traces.values import as_text, first
+from agenteval_action.traces.values import first
 
 
 def read(builder: RunBuilder, node: Node) -> None:

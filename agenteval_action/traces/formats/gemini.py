@@ -1,10 +1,11 @@
 """Gemini contents and responses, and Google ADK sessions and events, in camelCase or snake_case."""
 
+from agenteval_action.model.run import as_text
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Role, RunBuilder
 from agenteval_action.traces.formats.parts import read_content
 from agenteval_action.traces.formats.recognition import GEMINI_HISTORY, Node
-from agenteval_action.traces.values import amount, as_text, first, reports_failure
+from agenteval_action.traces.values import amount, first, reports_failure
 
 _CODE_TOOL = "code_execution"
 

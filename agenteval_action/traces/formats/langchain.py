@@ -1,9 +1,10 @@
 """LangChain and LangGraph messages, from `model_dump`, `messages_to_dict` or `dumpd`, and AgentExecutor's steps."""
 
+from agenteval_action.model.run import as_text
 from agenteval_action.traces.builder import RunBuilder
 from agenteval_action.traces.formats import openai_chat
 from agenteval_action.traces.formats.recognition import ROLES, Node, generated
-from agenteval_action.traces.values import as_text, first, model_in
+from agenteval_action.traces.values import first, model_in
 
 _STRUCTURED_ANSWER = "Returning structured response:"
 

@@ -2,12 +2,13 @@
 
 from typing import Any, cast
 
+from agenteval_action.model.run import as_text
 from agenteval_action.traces.builder import Role, RunBuilder
 from agenteval_action.traces.formats import reader
 from agenteval_action.traces.formats.parts import holds_results, read_content
 from agenteval_action.traces.formats.recognition import ROLES, Node
 from agenteval_action.traces.unknown import refuse_calls
-from agenteval_action.traces.values import as_text, first, parsed, result_of
+from agenteval_action.traces.values import first, parsed, result_of
 
 _READ_KEYS = frozenset({"role", "content", "parts", "tool_calls", "toolCalls"})
 

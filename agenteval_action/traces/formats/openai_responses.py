@@ -1,8 +1,9 @@
 """OpenAI Responses items, which the OpenAI Agents SDK keeps too. Its messages are read as chat messages."""
 
+from agenteval_action.model.run import as_text
 from agenteval_action.traces.builder import Role, RunBuilder
 from agenteval_action.traces.formats.recognition import Node
-from agenteval_action.traces.values import as_text, first, result_of
+from agenteval_action.traces.values import first, result_of
 
 # The Agents SDK has no flag: it hands the model this text in place of an exception.
 _AGENTS_SDK_FAILURE = ("An error occurred while running the tool", "An error occurred while parsing tool arguments")

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from agenteval_action.model.run import ToolCall
+from agenteval_action.model.run import ToolCall, as_text
 from agenteval_action.traces.builder import Excerpt
 from agenteval_action.traces.spans.attributes import execution_in
 from agenteval_action.traces.spans.containers import Span
-from agenteval_action.traces.values import as_text
 
 
 @dataclass(slots=True, eq=False)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from agenteval_action.model.run import as_text
 from agenteval_action.traces.spans import ID_KEYS, LIST_KEYS, NAME_KEYS, TRACE_KEYS, is_span, wrapper_of
 from agenteval_action.traces.spans.encodings import Attributes, any_value, attributes_of, times_of
-from agenteval_action.traces.values import as_text, first, parsed
+from agenteval_action.traces.values import first, parsed
 
 _PARENT_KEYS = ("parent_span_id", "parent_id", "parentId", "parentSpanID")
 _STRUCTURAL_KEYS = (

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from agenteval_action.errors import UnreadableTrace
+from agenteval_action.model.run import as_text
 from agenteval_action.traces import formats
 from agenteval_action.traces.builder import Excerpt
 from agenteval_action.traces.formats import openai_chat
@@ -13,7 +14,7 @@ from agenteval_action.traces.spans import repairs
 from agenteval_action.traces.spans.containers import Span
 from agenteval_action.traces.spans.encodings import Attributes
 from agenteval_action.traces.unknown import DAMAGE, refuse_calls
-from agenteval_action.traces.values import as_text, first, parsed
+from agenteval_action.traces.values import first, parsed
 
 _INPUT = ("gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "gen_ai.prompt")
 _OUTPUT = ("gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion")
@@ -165,7 +166,8 @@ def _from_events(span: Span, *, replies: bool) -> list[Attributes]:
     events = [(event.get("event.name"), event) for event in listed] if isinstance(listed, list) else span.events
     messages = []
     for name, details in events:
-        if name == "gen_ai.choice" if replies else re.fullmatch(r"gen_ai\.\w+\.message", str(name)):
+        wanted = name == "gen_ai.choice" if replies else re.fullmatch(r"gen_ai\.\w+\.message", str(name))
+        if wanted:
             body = parsed(details.get("gen_ai.event.content")) or details
             if not isinstance(body, dict) or body.get("content") == "<elided>":  # ADK, with content capture off
                 continue

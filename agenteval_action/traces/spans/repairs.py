@@ -4,10 +4,11 @@ import ast
 import re
 from typing import Any
 
+from agenteval_action.model.run import as_text
 from agenteval_action.traces.formats.recognition import is_trace
 from agenteval_action.traces.spans.containers import Span
 from agenteval_action.traces.spans.encodings import Attributes
-from agenteval_action.traces.values import as_text, parsed
+from agenteval_action.traces.values import parsed
 
 PRINTED_CALL = "ResponseFunctionToolCall("
 _FAILURE_FLAG = re.compile(r'"(?:is_error": ?true|status": ?"error")')

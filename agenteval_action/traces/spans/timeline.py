@@ -2,7 +2,7 @@
 
 from agenteval_action import limits
 from agenteval_action.errors import Location
-from agenteval_action.model.run import Message, Run
+from agenteval_action.model.run import Message, Run, as_text
 from agenteval_action.traces.builder import Excerpt, too_many_calls
 from agenteval_action.traces.fields import Fields, mapped
 from agenteval_action.traces.native import OWN_KEYS, apply_own_keys
@@ -12,7 +12,7 @@ from agenteval_action.traces.spans.containers import LogEvent, Span
 from agenteval_action.traces.spans.encodings import Attributes
 from agenteval_action.traces.spans.foreign import refuse_foreign_calls
 from agenteval_action.traces.spans.tree import Kinds, innermost, linked, within_tools
-from agenteval_action.traces.values import as_text, first, total_tokens
+from agenteval_action.traces.values import first, total_tokens
 
 _DEFAULT_FIELDS = {"case": "agenteval.case", "trial": "agenteval.trial"}
 _REMEMBERED = 100  # calls that still lack a result, which each later prompt is searched for
