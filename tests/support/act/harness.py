@@ -36,7 +36,8 @@ def wheelhouse(lock):
     if not stamp.exists() or stamp.read_bytes() != requirements.read_bytes():
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-            pip = [sys._base_executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
+            base = Path(sys._base_executable).resolve()  # before 3.11 it is the environment's link, which has no pip
+            pip = [base, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
             subprocess.run([*pip, "-r", requirements, "-d", draft], check=True)
             for wheel in Path(draft).iterdir():  # each appears whole, as another test may be installing from here
                 wheel.replace(folder / wheel.name)
