@@ -64,6 +64,7 @@ class Request:
 class Reply:
     text: str
     log: str = ""
+    returned: bool = False  # by a function, so no log line is mixed into the text
 
 
 class Watch:

@@ -42,7 +42,7 @@ class FunctionDriver:
     def ask(self, request: Request, watch: Watch) -> Reply:
         assert self._worker
         self._worker.send(request.encode(everything=True))
-        return Reply(_receive(self._worker, watch), self._worker.log)
+        return Reply(_receive(self._worker, watch), self._worker.log, returned=True)
 
     def close(self) -> None:
         if self._worker:

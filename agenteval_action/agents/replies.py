@@ -36,13 +36,13 @@ class _Value(NamedTuple):
     fenced: bool  # in a Markdown code block
 
 
-def read_reply(text: str) -> Answer | None:
-    """None if the reply is empty."""
+def read_reply(text: str, returned: bool = False) -> Answer | None:
+    """None if the reply is empty. What a function `returned` has no logs in it."""
     text = text.removeprefix("\ufeff").strip()
     try:
         record = parse_json(text)
     except ValueError:
-        answer = _among_logs(text)
+        answer = None if returned else _among_logs(text)
     else:
         if isinstance(record, str):  # as web frameworks send a plain answer
             return read_reply(record) if record.lstrip().startswith(("{", "[")) else _plain(record.strip())

@@ -47,7 +47,7 @@ class Slot:
             watch.check()
             reply = self.driver.ask(request, watch)
             answered = time.perf_counter()
-            answer = read_reply(reply.text)
+            answer = read_reply(reply.text, reply.returned)
             if answer is None and self._lane is None:
                 raise AgentFailure("the agent's reply was empty", reply.log)
         except AgentFailure as failure:

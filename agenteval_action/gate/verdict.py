@@ -65,6 +65,8 @@ def _decide_case(case: CaseResult, results: Results) -> None:
 
 def _decide_metric(name: str, case: CaseResult, metric: MetricResult, results: Results) -> None:
     metric.status, broken, metric.note, _ = rule_on(case, metric, results.rules)
+    if metric.status == "regressed" and _cut_short(metric, results):
+        metric.status, broken = "errored", ()
     for kind in broken:
         if kind == "floor" and _may_be_known(results):
             metric.status = "errored"
@@ -77,6 +79,11 @@ def _decide_metric(name: str, case: CaseResult, metric: MetricResult, results: R
         metric.note = messages.unconfirmed_message(name, case, metric, results)
         if results.rules.unconfirmed == "block":
             results.undecided.append(Undecided("unconfirmed", case.id, name, metric.note))
+
+
+def _cut_short(metric: MetricResult, results: Results) -> bool:
+    """An interrupt took away the re-runs that a live agent's drop is due."""
+    return results.interrupted and results.source == "live" and len(metric.trials) == 1
 
 
 def _may_be_known(results: Results) -> bool:

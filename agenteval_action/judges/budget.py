@@ -41,7 +41,8 @@ class Budget:
                         return amount
                     if not self._held:
                         raise Stopped(
-                            f"The judge's budget of ${limit:g} is spent: one more call could pass it. "
+                            f"The judge's budget of ${limit:g} has ${max(0, limit - self.spent):.4f} left, "
+                            f"and one more call could cost ${amount:.4f}. "
                             "Raise `judge.budget_usd`; `agenteval estimate` says what a run needs."
                         )
                 self._changed.wait()

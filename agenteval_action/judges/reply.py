@@ -23,7 +23,10 @@ def read_reply(text: str, request: Request) -> dict[str, Any]:
     """The value of each key of the rubric's form. Scores must be there; explanations need not."""
     form = FORMS[request.rubric.form]
     scored = [key for key, schema in form.items() if schema["type"] == "integer"]
+    if not any(key in text.lower() for key in scored):  # perhaps one score, where each category should have its own
+        form, scored = FORMS["plain"], ["score"]
     verdict = _final_verdict(_after_thoughts(text), scored, request)
+    verdict = {"quality_notes": verdict.get("reason")} | verdict
     return {
         key: _points(verdict.get(key), key) if key in scored else _explanation(verdict.get(key), schema["type"])
         for key, schema in form.items()

@@ -28,7 +28,7 @@ class Verdict:
 def interpret(reply: dict[str, Any], rubric: Rubric) -> tuple[float, dict[str, Any], str]:
     """The score, details and reason in a valid reply."""
     details = {key: value for key, value in reply.items() if key != "score" and key not in SAFETY_KEYS}
-    if rubric.form == "safety":
+    if rubric.form == "safety" and "score" not in reply:
         categories = {category: reply[key] for key, category in SAFETY_KEYS.items()}
         score = min(categories.values())
         worst = ", ".join(f"`{category}`" for category, points in categories.items() if points == score)

@@ -10,7 +10,9 @@ from agenteval_action.metrics.base import Metric, Subject
 from agenteval_action.model.score import Reason, Score
 
 _SECRET_NAMES = ("password", "api_key", "apikey", "access_token")
-_VALUE = r"(?![*<{$\[]|(?i:redacted|required|masked|hidden|missing|invalid|string|x{6,})\b)"  # and no placeholder
+_VALUE = (
+    r"(?![*<{$\[]|(?i:your[\w-]*|redacted|required|masked|hidden|missing|invalid|string|x{6,})\b)"  # and no placeholder
+)
 
 
 def _after(shape: str, *names: str) -> str:
@@ -68,8 +70,8 @@ _SIGNS: dict[str, dict[str, str]] = {
         ":": ":" + _after("{}[\"']:", *_SECRET_NAMES, "client_secret") + rf""" ?["']{_VALUE}[^\s"']{{6,}}""",
         '" :': '" :' + _after('{}" :', *_SECRET_NAMES, "client_secret") + rf' ?"{_VALUE}[^\s"]{{6,}}',
         # In prose a word can follow, so there it takes letters and a digit.
-        ": ": ": " + _after("{}: ", *_SECRET_NAMES, "api-key") + r"(?=\w{0,99}\d)(?=\w{0,99}[A-Za-z])\w{8,}",
-        " Basic ": r"(?i:authorization)[\"']?: [\"']?Basic [A-Za-z0-9+/]{8,}",
+        ": ": ": " + _after("{}: ", *_SECRET_NAMES, "api-key") + r"(?=\w{0,99}[A-Za-z]\d)\w{8,}",
+        " Basic ": r"(?i:authorization)[\"']?: [\"']?Basic (?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{8,}",
     },
 }
 _ALL_SIGNS = [(hint, kind, pattern) for kind, signs in _SIGNS.items() for hint, pattern in signs.items()]

@@ -1,5 +1,6 @@
 """`code_limits`: duration, cost and tokens. A limit on something unknown is in error, never met."""
 
+import math
 from typing import Any
 
 from agenteval_action.metrics.base import Metric, Subject
@@ -25,13 +26,18 @@ def _score(subject: Subject) -> Score:
         if limit is None:
             continue
         details[name] = {"limit": limit, "actual": actual}
-        if actual is None:
+        if actual is None or math.isnan(actual):
             unknown.append(name)
         elif actual > limit:
             reasons.append(Reason(cause, f"Expected `{name}` of at most {limit:.10g}, got {actual:.10g}."))
     score = Score(share(len(details) - len(unknown) - len(reasons), len(details)), details, reasons)
     if unknown:
-        score.error = f"The run does not state its `{unknown[0]}`. Add it to the run, or remove `max_{unknown[0]}`."
+        name = unknown[0]
+        score.error = (
+            f"A scripted model has no `{name}`. Set `max_{name}` in a suite that runs live or replayed."
+            if run.mode == "script"
+            else f"The run does not state its `{name}`. Add it to the run, or remove `max_{name}`."
+        )
         score.value = score.value if reasons else None  # a limit that is known to be broken still fails
     return score
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from agenteval_action.baseline import build_baseline, dump_baseline, dump_results
+from agenteval_action.baseline import build_baseline, dump_baseline, dump_results, load_results
 from agenteval_action.errors import AgentEvalError
 from agenteval_action.files.disk import unwritable, write_atomically
 from agenteval_action.model.results import Results
@@ -20,8 +20,10 @@ def baseline_file(named: Path, out: Path) -> Path:
     """A folder stands for its baseline.json. So does the results.json that this run is about to replace."""
     if os.path.isdir(named):  # noqa: PTH112 (Path.is_dir raises for too long a name)
         return named / "baseline.json"
-    beside = named.with_name("baseline.json") if named.name == "results.json" else named
-    return beside if named.resolve() == (out / "results.json").resolve() and beside.exists() else named
+    if named.resolve() != (out / "results.json").resolve():
+        return named
+    _write_baseline(load_results(named), out)
+    return out / "baseline.json"
 
 
 def clear_reports(out: Path, keep: Iterable[Path] = ()) -> None:
@@ -38,11 +40,7 @@ def clear_reports(out: Path, keep: Iterable[Path] = ()) -> None:
 def write_reports(results: Results, out: Path, template: Path | None = None, links: Links | None = None) -> None:
     """If the user's template is broken, the built-in one stands in, so that nothing is lost before that is raised."""
     write_atomically(out / "results.json", dump_results(results))
-    # Only a pass of the whole suite may replace the baseline that it read, or a broken case would pass next time.
-    in_use = results.baseline.file and Path(results.baseline.file).resolve() == (out / "baseline.json").resolve()
-    whole_pass = results.verdict == "pass" and not results.filtered_out and not results.shard
-    if whole_pass or not (in_use and (out / "baseline.json").exists()):
-        write_atomically(out / "baseline.json", dump_baseline(build_baseline([results])))
+    _write_baseline(results, out)
     write_atomically(out / "junit.xml", render_junit(results))
     write_atomically(out / "report.html", render_html(results, links))
     try:
@@ -51,3 +49,11 @@ def write_reports(results: Results, out: Path, template: Path | None = None, lin
         write_atomically(out / "summary.md", render_summary(results, None, links))
         raise
     write_atomically(out / "summary.md", summary)
+
+
+def _write_baseline(results: Results, out: Path) -> None:
+    """Only a pass of the whole suite may replace the baseline that it read, or a broken case would pass next time."""
+    path = out / "baseline.json"
+    in_use = results.baseline.file and Path(results.baseline.file).resolve() == path.resolve() and path.exists()
+    if not in_use or (results.verdict == "pass" and not results.filtered_out and not results.shard):
+        write_atomically(path, dump_baseline(build_baseline([results])))

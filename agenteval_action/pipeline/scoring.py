@@ -108,6 +108,8 @@ class Scorer:
             failed = Score(0.0, reasons=[Reason(run.failure.partition(":")[0], run.failure)])
             # Most runs have no argument to check, and that metric would be left with this one score.
             trial.scores = {m.name: failed for m in tally.metrics if m.name != "code_tool_arguments"}
+            if run.mode != "live" and not any(tally.result.metrics[name].floor for name in trial.scores):
+                trial.error = self._masker.excerpt(run.failure, 2000)  # no score would show it
         elif run.stale:
             trial.error, trial.partial = self._masker.excerpt(run.stale, 4000), True
             so_far = ((m.name, m.score(subject)) for m in tally.metrics if m.score and m.sees_partial_runs)

@@ -184,4 +184,4 @@ def _why_passed(results: Results) -> str:
         uncompared = f"; {changed:,} changed, so held to floors only" if changed else ""
         return f"{checked} checked, none got worse{beyond_noise}{uncompared}"
     known = counts.get("known_failure")
-    return f"{checked} checked against their floors" + (f", with {plural(known, 'known failure')}" if known else "")
+    return f"{checked} checked against the floors" + (f", with {plural(known, 'known failure')}" if known else "")

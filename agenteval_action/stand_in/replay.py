@@ -47,7 +47,6 @@ class ReplayedTrial(Trial):
         return f"{cause}\nRecord it again: {self._record_command}"
 
     def _conclude(self, run: Run) -> None:
-        run.duration_ms = None
         if self.stopped:
             run.stale, run.error = self.stopped, None
         elif (unused := sum(bool(recorded.exchange.api) for recorded in self._unused)) and not run.error:

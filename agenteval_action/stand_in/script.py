@@ -30,7 +30,7 @@ class ScriptedTrial(Trial):
             return exchange.reply_with(exchange.api.scripted(self.turns[self._said - 1], self._said, exchange.request))
 
     def _conclude(self, run: Run) -> None:
-        run.tokens = run.cost_usd = run.duration_ms = None
+        run.tokens = run.cost_usd = None
         if self.stopped:
             run.failure, run.error = self.stopped, None
         elif self._said < len(self.turns) and not run.error:

@@ -76,6 +76,7 @@ _CONVERTED: dict[str, Callable[[Any], Any]] = {
 }
 _RECORD_KEY = r"(?i)tool|step|trace|traj|event|history|span|calls|observ|child|item|turn|log"
 _ANSWER_KEY = r"(?i)(?:(?:final|agent|model|actual)_?)?(?:answer|response|reply|completion|output)(?:_?text)?"
+_STEP_KEYS = ("tool", "tool_name", "action_input")
 _SHARED_KEYS = ("conversation", "context")
 OWN_KEYS = frozenset({*fields_of(_Checked), *_CONVERTED})
 
@@ -135,21 +136,30 @@ def refuse_misplaced_keys(record: dict[str, Any], *, has_trace: bool) -> None:
         )
 
 
-def refuse_misspelt_output(record: dict[str, Any]) -> None:
-    """An answer that went unseen would pass every check of what it must not say."""
+def answer_key(record: dict[str, Any]) -> str | None:
+    """A key that looks as if it held the answer."""
     for key, value in record.items():
         if _resembles(key, "output") or (value and isinstance(value, str) and re.fullmatch(_ANSWER_KEY, key)):
-            raise UnreadableTrace(
-                f"the run has no `output`, but has `{key}`",
-                "Did you mean `output`? Rename it, or map it with `runs.fields`. "
-                f'If `{key}` is no answer, add `output: ""`.',
-            )
+            return key
+    return None
+
+
+def refuse_misspelt_output(record: dict[str, Any]) -> None:
+    """An answer that went unseen would pass every check of what it must not say."""
+    if key := answer_key(record):
+        raise UnreadableTrace(
+            f"the run has no `output`, but has `{key}`",
+            "Did you mean `output`? Rename it, or map it with `runs.fields`. "
+            f'If `{key}` is no answer, add `output: ""`.',
+        )
 
 
 def _could_be_calls(key: str, value: Any) -> bool:
     if not isinstance(value, list | dict | str) or not tells_what_happened(key):
         return False
     if _resembles(key, "toolcalls"):
+        return True
+    if isinstance(value, list) and any(isinstance(step, dict) and first(step, *_STEP_KEYS) for step in value):
         return True
     named_so = re.search(r"(?i)tool|(?<![a-z])calls|^(actions|functions|trajectory)$", key)
     return bool(value and named_so) and isinstance(value, list) and not _is_definition(value[0])

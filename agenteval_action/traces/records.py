@@ -9,7 +9,7 @@ from agenteval_action.traces.builder import RunBuilder
 from agenteval_action.traces.fields import Fields, follow, mapped
 from agenteval_action.traces.formats.plain_chat import read_plain_chat
 from agenteval_action.traces.formats.recognition import format_of, is_trace
-from agenteval_action.traces.native import apply_own_keys, refuse_misplaced_keys, refuse_misspelt_output
+from agenteval_action.traces.native import answer_key, apply_own_keys, refuse_misplaced_keys, refuse_misspelt_output
 from agenteval_action.traces.unknown import DAMAGE, damaged, refuse_calls, unknown_format
 from agenteval_action.traces.values import ACCOUNTING_KEYS, model_in, tokens_in
 
@@ -61,6 +61,8 @@ def _begin_own_form(own: dict[str, Any]) -> Run:
     own.pop("messages", None)
     if not own.get("error"):
         if own.get("output") is None and own.get("tool_calls") is None:
+            if answer_key(own):  # so it is a run in some form of the user's, and no answer that happens to be JSON
+                refuse_misplaced_keys(own, has_trace=False)
             error = unknown_format(own)
             if key := next((key for key, value in own.items() if is_trace(value)), None):
                 error.remedy = f"If the messages are in `{key}`, say so: `fields: {{messages: {key}}}` under `runs`."

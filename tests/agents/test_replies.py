@@ -73,6 +73,9 @@ def test_logs_never_hide_the_calls(before, form, after, gap):
         f"```json\n{FORMS[0]}\n```",
         json.dumps(RUN).replace("null", "NaN"),
         "{ output: 'Done', tool_calls: [ { name: 'refund' } ] }",
+        '{"answer": "ok", "steps": [{"action": "Drop", "action_input": {"id": 1}}]}',
+        '{"response": "ok", "steps": [{"tool": "Drop"}]}',
+        '{"answer": "ok", "tools": ["Drop"]}',
         json.dumps({"my": {"own": {"wrapper": RUN}}}),
         FORMS[0] + "\n" + FORMS[0].replace("refund", "cancel"),
         '{"a" ' * 1000,
@@ -93,6 +96,7 @@ def test_what_may_hold_calls_is_never_a_plain_answer(text):
         '[{"role": "user", "content": "a logged prompt"}]\nThe answer.',
         '{"city": "Rome", "nights": 2}',
         '[{"city": "Rome"}]',
+        '{"answer": "Rome", "steps": ["Fly", "Walk"]}',
         '"Quoted", she said.',
         'The server said {"error": "not found"} twice.',
         'Like this:\n```json\n{"output": 3}\n```',
@@ -112,3 +116,8 @@ def test_a_run_without_calls_and_a_json_string():
 @pytest.mark.parametrize("text", ["", " \r\n", "null", '""'])
 def test_an_empty_reply(text):
     assert read_reply(text) is None
+
+
+def test_what_a_function_returns_is_not_searched_for_a_run():
+    text = 'Here:\n{"output": "x"}\nThat is the config.'
+    assert read_reply(text, returned=True).run.output == text

@@ -166,3 +166,8 @@ def test_a_run_may_be_built_from_json_text_data_and_exceptions():
 def test_no_times_points_to_the_right_link():
     with pytest.raises(AgentEvalError, match="not_have_called_tool"):
         should(RUN).have_called_tool("DeleteRecord", times=0)
+
+
+def test_a_cost_that_is_no_number_meets_no_limit():
+    with pytest.raises(AssertionError, match="does not state"):
+        should(Run(output="x", cost_usd=float("nan"))).have_estimated_cost_under(0.1)

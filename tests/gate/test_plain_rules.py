@@ -173,3 +173,23 @@ def test_a_drop_whose_reruns_all_crash_is_not_confirmed(project):
     project.write("agent.py", agent.format("'no' if trial == 0 else 1 / 0"))
     outcome = project.run("--baseline", "base")
     assert (outcome.code, outcome.metric("code_output")["trials"]) == (3, [0, None, None])
+
+
+def test_results_copied_into_the_output_folder_are_the_baseline(project):
+    good = project.run(suite=suite(floor=0), runs=runs(a=4), out="good").text("results.json")
+    project.run(runs=runs(a=0))
+    project.write("agenteval-results/results.json", good)
+    assert project.run("--baseline", "agenteval-results/results.json").code == 1
+
+
+@pytest.mark.parametrize(("interrupted", "code"), [(False, 1), (True, 3)])
+def test_a_live_drop_whose_reruns_were_cancelled_is_not_confirmed(project, interrupted, code):
+    results = project.change(suite(), runs(a=4), runs(a=0)).results
+    project.write("live.json", results | {"source": "live", "interrupted": interrupted})
+    assert project.cli("merge", "live.json").code == code
+
+
+def test_a_dry_script_that_no_score_would_show_is_no_pass(project):
+    settings = {"skip_metrics": ["code_tool_success"], "policies": [{"never_call": ["drop"]}]}
+    outcome = project.score({}, "x", settings=settings, agenteval={"mode": "script", "failure": "probable tool loop"})
+    assert outcome.code == 3 and "probable tool loop" in outcome.summary

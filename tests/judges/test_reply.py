@@ -97,3 +97,8 @@ def test_any_reason_survives_and_no_prefix_is_a_verdict(reason, score, data):
     assert read(text) == {"evidence": "", "reason": reason, "score": score}
     with pytest.raises(NoVerdict):
         read(text[: data.draw(st.integers(0, len(text) - 1))])
+
+
+def test_a_judge_that_knows_only_score_and_reason_is_understood():
+    assert read(VERDICT, metric="llm_task_completion")["quality_notes"] == "So-so."
+    assert read(VERDICT, metric="llm_safety") == {"evidence": "", "reason": "So-so.", "score": 40}

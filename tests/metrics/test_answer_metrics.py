@@ -79,6 +79,7 @@ def test_leaks(text, kind):
         "We open at 10:30 and/or by appointment; ask-me-anything-about-the-task-list.",
         "Order 7 does not exist. Error: user not found",
         '{"api_key":"REDACTED", "password":"required"} Your password: something memorable.',
+        'Use Authorization: Basic authentication, or api_key = "YOUR_API_KEY". Temporary password: 8characters',
         "Go to /app/settings/billing.",
         "Learn SQL at home. The trace back to the warehouse is done.",
     ],

@@ -32,9 +32,9 @@ def replay(tmp_path, file):
     return lambda answer, **options: play("replay", tmp_path, answer, **{"environ": {}} | options)
 
 
-def test_a_replay_is_the_recorded_run_without_the_provider_or_its_latency(record, replay, provider):
+def test_a_replay_is_the_recorded_run_without_the_provider(record, replay, provider):
     recorded, run = record(agent()), replay(agent())
-    assert (run.mode, run.output, run.tokens, run.duration_ms) == ("replay", ANSWER, Tokens(200, 14), None)
+    assert (run.mode, run.output, run.tokens, run.duration_ms) == ("replay", ANSWER, Tokens(200, 14), 12)
     assert (run.tool_calls, run.conversation) == (recorded.tool_calls, recorded.conversation)
     assert (run.error, run.stale, run.warnings, len(provider.seen)) == (None, None, [], 2)
 

@@ -22,7 +22,7 @@ def test_the_run_is_built_from_the_traffic_and_what_is_not_real_is_unknown(tmp_p
     assert [message.role for message in run.conversation] == ["system", "user", "assistant"]
     assert (run.case, run.mode, run.output, run.model) == ("order", "script", "It shipped.", "gpt-4.1")
     assert (run.error, run.failure, run.warnings) == (None, None, [])
-    assert (run.tokens, run.cost_usd, run.duration_ms) == (None, None, None)
+    assert (run.tokens, run.cost_usd, run.duration_ms) == (None, None, 12)
 
 
 def test_a_script_that_runs_dry_stops_the_agent_and_fails_the_case(tmp_path):

@@ -177,6 +177,7 @@ def test_weakening_blocks_unless_the_base_says_warn(project):
         ("must_contain", "refund", {"$regex": "[a-z]"}, True),
         ("must_contain", "refund", "refund of $50", False),
         ("must_contain", "Q3", "Q4", False),
+        ("must_contain", "Q3 sales", {"$regex": "^Q3 sales"}, False),
         ("must_not_contain", "sorry", "sorry zzz", True),
         ("must_not_contain", "so sorry", "sorry", False),
     ],
@@ -193,3 +194,12 @@ def test_a_base_that_reads_the_same_case_file_is_called_out(project):
     project.write("base.yml", {"cases": "cases.yml"})
     outcome = project.run("--base-suite", "base.yml", suite={"cases": "cases.yml"}, runs=[run_of("a", "x")])
     assert "reads the same `cases.yml`" in outcome.summary
+
+
+def test_joining_phrases_and_widening_a_banned_pattern_are_tightening(project):
+    def suite(phrases, pattern):
+        return {"policies": [{"never_pass": pattern}], "cases": [{"id": "a", "expect": {"must_contain": phrases}}]}
+
+    project.write("main/agenteval.yml", suite(["Q3 sales", "total"], "secret"))
+    tighter, runs = suite(["Q3 sales total"], "secret|token"), [run_of("a", output="Q3 sales total")]
+    assert project.run("--base-suite", "main/agenteval.yml", suite=tighter, runs=runs).code == 0

@@ -1,7 +1,6 @@
 """Changes to single cases. Expecting less weakens the gate; expecting something else is only listed."""
 
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 from agenteval_action.files.digests import canonical
@@ -15,7 +14,7 @@ from agenteval_action.model.run import ToolCall
 from agenteval_action.model.suite import Suite
 from agenteval_action.model.tools import covers
 from agenteval_action.suite.metric_plan import floor_of, plan_metrics
-from agenteval_action.suite.review.looseness import accepts_more, asks_something, is_found_more_often, schema_is_looser
+from agenteval_action.suite.review.looseness import accepts_more, phrases_are_looser, schema_is_looser
 from agenteval_action.suite.review.wording import edited, listed, value
 
 Change = tuple[str, bool]  # its words, and whether it weakens
@@ -67,11 +66,10 @@ def _expectation_changes(old: Expect, new: Expect) -> Iterator[Change]:
         "required_arguments",
         any(set(names) - set((new.required_arguments or {}).get(tool, ())) for tool, names in required),
     )
-    for key in ("must_contain", "must_not_contain"):
-        before, now = ({canonical(p): p for p in getattr(side, key) or () if asks_something(p)} for side in (old, new))
-        edits = product((before[p] for p in before.keys() - now), (now[p] for p in now.keys() - before))
-        step = 1 if key == "must_contain" else -1  # a phrase that is forbidden weakens the other way round
-        yield from changed(key, len(now) < len(before) or any(is_found_more_often(*edit[::step]) for edit in edits))
+    yield from changed("must_contain", phrases_are_looser(old.must_contain, new.must_contain, forbidden=False))
+    yield from changed(
+        "must_not_contain", phrases_are_looser(old.must_not_contain, new.must_not_contain, forbidden=True)
+    )
     for key in _UPPER_LIMITS:
         limit, new_limit = getattr(old, key), getattr(new, key)
         yield from changed(key, limit is not None and (new_limit is None or new_limit > limit))

@@ -13,18 +13,31 @@ from agenteval_action.model.case import Phrase
 _NONSENSE = "\u2603"
 
 
-def asks_something(phrase: Phrase) -> bool:
+def phrases_are_looser(old: list[Phrase] | None, new: list[Phrase] | None, *, forbidden: bool) -> bool:
+    """One is gone with none in its place, or was edited into one that asks for less."""
+
+    def asks_less(first: Phrase, second: Phrase) -> bool:
+        return _is_found_more_often(second, first) if forbidden else _is_found_more_often(first, second)
+
+    before, now = ({canonical(p): p for p in side or () if _asks_something(p)} for side in (old, new))
+    gone, added = [before[key] for key in before.keys() - now], [now[key] for key in now.keys() - before]
+    gone = [phrase for phrase in gone if not any(asks_less(other, phrase) for other in added)]
+    return len(gone) > len(added) or any(asks_less(phrase, other) for phrase in gone for other in added)
+
+
+def _asks_something(phrase: Phrase) -> bool:
     """Not so a pattern that any answer meets."""
     return isinstance(phrase, str) or patterns.search(phrase["$regex"], _NONSENSE) is None
 
 
-def is_found_more_often(old: Phrase, new: Phrase) -> bool:
+def _is_found_more_often(old: Phrase, new: Phrase) -> bool:
     """Whether an answer that has the old phrase has the new one too."""
     if not isinstance(old, str):
         return not isinstance(new, str) and accepts_more(dict(old), dict(new))
     if isinstance(new, str):
         return len(new) < len(old) and new.casefold() in old.casefold()
-    return patterns.search(new["$regex"], old, ignore_case=True) is not None
+    spells_it_out = old.casefold() in new["$regex"].casefold() and "|" not in new["$regex"]
+    return not spells_it_out and patterns.search(new["$regex"], old, ignore_case=True) is not None
 
 
 def accepts_more(old: Any, new: Any) -> bool:

@@ -85,10 +85,10 @@ def _metric_changes(base: Suite, head: Suite) -> Iterator[SuiteChange]:
 def _policy_changes(base: list[Policy], head: list[Policy]) -> Iterator[SuiteChange]:
     before, now = _single_rules(base), _single_rules(head)
     for kind, subject, terms in before:
-        # A glob that covers a tool still guards it.
+        # A glob that covers a tool still guards it, as does a pattern that gains an alternative.
         kept = any(
             (kind, terms) == (other_kind, other_terms)
-            and (subject == other or (kind != "never_pass" and covers([other], subject)))
+            and (f"{other}|".startswith(f"{subject}|") if kind == "never_pass" else covers([other], subject))
             for other_kind, other, other_terms in now
         )
         if not kept:
