@@ -13,7 +13,7 @@ from agenteval_action.memory import collecting_rarely
 from agenteval_action.model.results import Results
 from agenteval_action.model.run import Run
 from agenteval_action.model.stand_in import Mode
-from agenteval_action.pipeline import Reference, RunOptions, baseline_file, clear_reports, evaluate, write_reports
+from agenteval_action.pipeline import Reference, RunOptions, evaluate, prepare_output, write_reports
 from agenteval_action.suite import load_suite
 from agenteval_action.traces.framework_objects import to_plain
 
@@ -37,8 +37,7 @@ def evaluate_suite(
     options = RunOptions(
         Path(out), _listed(runs), llm=llm, mode=mode, trials=trials, cases=_listed(cases), tags=_listed(tags)
     )
-    against = baseline_file(Path(baseline), options.out) if baseline else None
-    clear_reports(options.out, keep=[against] if against else [])
+    against = prepare_output(options.out, Path(baseline) if baseline else None)
     reference = Reference.from_file(against) if against else Reference()
     results = evaluate(load_suite(Path(suite)), options, reference, os.environ)
     write_reports(results, options.out)

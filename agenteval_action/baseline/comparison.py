@@ -65,7 +65,7 @@ def attach_main(results: Results, main: Results) -> None:
 
 def _attach_accepted(results: Results) -> None:
     metrics: dict[str, dict[str, MetricResult]] = {case.id: case.metrics for case in results.cases}
-    current = (results.section, results.baseline.id or "none")
+    current = (results.section, results.baseline.reference)
     for drop in results.accepted:
         metric = metrics.get(drop.case, {}).get(drop.metric)
         if metric and (drop.section, drop.baseline, drop.fingerprint) == (*current, metric.fingerprint):

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         raise UsageError(f"there is no suite at `{shown(suite_path)}`", "Give its path with `--suite`.")
     if results.baseline.state == "unavailable":
         raise UsageError("that run could not read its baseline", "Run it again, and accept the new results.")
-    baseline = results.baseline.id or "none"
+    baseline = results.baseline.reference
     drops = {
         (case.id, name): _entry(case, name, args.reason.strip(), results)
         for glob in args.cases
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
 
 
 def _entry(case: CaseResult, name: str, reason: str, results: Results) -> AcceptedDrop:
-    metric, baseline = case.metrics[name], results.baseline.id or "none"
+    metric, baseline = case.metrics[name], results.baseline.reference
     trials = scored(metric.trials) if len(metric.trials) > 1 else []
     return AcceptedDrop(case.id, name, metric.score or 0, reason, baseline, metric.fingerprint, results.section, trials)
 
@@ -75,7 +75,7 @@ def _to_accept(results: Results, glob: str, metrics: list[str]) -> list[tuple[Ca
     cases = [case for case in results.cases if is_named(case.id, [glob])]
     if not cases:
         raise UsageError(f"the results have no case `{glob}`", did_you_mean(glob, (case.id for case in results.cases)))
-    declined = {violation.metric for violation in results.violations if violation.kind == "suite"}
+    declined = results.declined_metrics
     drops = [
         (case, name)
         for case in cases

@@ -72,8 +72,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         known = rubrics_of(settings)
         rubrics = [known[metric.name] for metric in plan_metrics(suite) if metric.score is None]
         judge = JudgeForecaster(with_address(settings, environ), rubrics, cache, masker)
-    if args.mode and not suite.settings.model:
-        raise UsageError("a model mode needs `model` in the suite", "Add `model: {mode: ...}`.")
+    suite.require_model_for(args.mode)
     plan = _agent_runs if suite.has_agent and not args.runs else _recorded_runs
     may_differ = plan is _agent_runs and _mode(suite, args) == "live"
     for case, planned, will_recur in plan(suite, cases, args, cache, estimate):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from agenteval_action.baseline import load_results
 from agenteval_action.cli.common import add_report_arguments, report, results_file
-from agenteval_action.pipeline import Reference, baseline_file, clear_reports, merge
+from agenteval_action.pipeline import Reference, merge, prepare_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
-    baseline = args.baseline and baseline_file(args.baseline, args.out)
-    clear_reports(args.out, keep=[*args.results, *([baseline] if baseline else [])])
+    baseline = prepare_output(args.out, args.baseline, keep=args.results)
     reference = Reference.from_file(baseline) if baseline else None
     return report(merge(list(map(load_results, args.results)), reference), args, environ)

@@ -8,7 +8,7 @@ from typing import get_args
 from agenteval_action.cli.common import add_report_arguments, report
 from agenteval_action.memory import leave_to_the_system
 from agenteval_action.model.stand_in import Mode
-from agenteval_action.pipeline import Reference, RunOptions, baseline_file, clear_reports, evaluate
+from agenteval_action.pipeline import Reference, RunOptions, evaluate, prepare_output
 from agenteval_action.suite import load_suite
 
 
@@ -28,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
-    baseline = args.baseline and baseline_file(args.baseline, args.out)
-    clear_reports(args.out, keep=[baseline] if baseline else [])
+    baseline = prepare_output(args.out, args.baseline)
     suite = load_suite(args.suite, need_cases=args.sample is None, environ=environ)
     reference = Reference.from_file(baseline) if baseline else Reference()
     options = RunOptions(

@@ -42,8 +42,6 @@ def rule_on(case: CaseResult, metric: MetricResult, rules: GateRules) -> Ruling:
     if not delta and not met_floor:
         return Ruling("failing", floor)
     assert before and earlier is not None
-    if not rules.noisy and _reruns_crashed(case, metric):
-        return Ruling("errored", dropped=True)
     if rules.noisy:
         back_at = max(earlier - metric.max_drop, metric.floor if met_floor and not waiver else 0)
         now = scored(metric.trials)
@@ -53,11 +51,6 @@ def rule_on(case: CaseResult, metric: MetricResult, rules: GateRules) -> Ruling:
                 return Ruling("failing", floor)
             return Ruling("unconfirmed" if standing == "suspect" else "flaky", dropped=True)
     return Ruling("regressed", floor + delta, dropped=True)
-
-
-def _reruns_crashed(case: CaseResult, metric: MetricResult) -> bool:
-    """Then one trial is all that shows the drop."""
-    return bool(case.errors) and case.runs > case.first_round and len(scored(metric.trials)) == 1
 
 
 def _waiver(case: CaseResult, earlier: float | None, met_floor: bool, rules: GateRules) -> str | None:

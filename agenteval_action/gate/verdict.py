@@ -5,7 +5,7 @@ from typing import get_args
 from agenteval_action.gate import messages, noise, suite_rules, summaries
 from agenteval_action.gate.advice import advise
 from agenteval_action.gate.case_rules import rule_on
-from agenteval_action.model.figures import under
+from agenteval_action.model.figures import scored, under
 from agenteval_action.model.results import CaseResult, MetricResult, Results, Status, Undecided, Violation
 
 SEVERITY = {status: rank for rank, status in enumerate(get_args(Status))}
@@ -65,7 +65,7 @@ def _decide_case(case: CaseResult, results: Results) -> None:
 
 def _decide_metric(name: str, case: CaseResult, metric: MetricResult, results: Results) -> None:
     metric.status, broken, metric.note, _ = rule_on(case, metric, results.rules)
-    if metric.status == "regressed" and _cut_short(metric, results):
+    if metric.status == "regressed" and _lost_its_reruns(case, metric, results):
         metric.status, broken = "errored", ()
     for kind in broken:
         if kind == "floor" and _may_be_known(results):
@@ -81,9 +81,11 @@ def _decide_metric(name: str, case: CaseResult, metric: MetricResult, results: R
             results.undecided.append(Undecided("unconfirmed", case.id, name, metric.note))
 
 
-def _cut_short(metric: MetricResult, results: Results) -> bool:
-    """An interrupt took away the re-runs that a live agent's drop is due."""
-    return results.interrupted and results.source == "live" and len(metric.trials) == 1
+def _lost_its_reruns(case: CaseResult, metric: MetricResult, results: Results) -> bool:
+    """One trial is all that shows the drop, since the re-runs that it is due were interrupted or crashed."""
+    interrupted = results.interrupted and results.source == "live" and len(metric.trials) == 1
+    crashed = bool(case.errors) and case.runs > case.first_round and len(scored(metric.trials)) == 1
+    return interrupted or (crashed and not results.rules.noisy)
 
 
 def _may_be_known(results: Results) -> bool:

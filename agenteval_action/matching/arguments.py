@@ -58,7 +58,7 @@ def matcher_name(expected: dict[str, Any]) -> str | None:
 def find_bad_matcher(expected: Any, path: KeyPath = (), exact: bool = False) -> tuple[KeyPath, InvalidValue] | None:
     """The first matcher that is misspelt or misused. Within `$exact`, other keys that start with $ are literal."""
     for key, value in expected.items() if isinstance(expected, dict) else enumerate(expected):
-        if type(key) is str and "$" in key and key[0] == "$" and (problem := _problem_with(key, expected, exact)):
+        if type(key) is str and key.startswith("$") and (problem := _problem_with(key, expected, exact)):
             return (*path, key), problem
         if type(value) in (dict, list) and (found := find_bad_matcher(value, (*path, key), exact or key == "$exact")):
             return found

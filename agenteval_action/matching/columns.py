@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agenteval_action.matching.arguments import MISSING, matcher_name, matches
+from agenteval_action.matching.assignment import mask_of
 
 
 class Column:
@@ -14,7 +15,7 @@ class Column:
         self._children: dict[str, Column] = {}
         self._distinct: list[tuple[Any, int]] | None = None
         self._answers: dict[str, int] = {}
-        self._objects = sum(1 << index for index, value in enumerate(values) if isinstance(value, dict))
+        self._objects = mask_of(isinstance(value, dict) for value in values)
 
     def matching(self, expected: Any) -> int:
         if type(expected) is dict and not matcher_name(expected):

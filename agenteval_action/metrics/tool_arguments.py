@@ -50,10 +50,8 @@ def _score(subject: Subject) -> Score:
             checks.count(call, 0, 1)
             checks.mismatch(call.name, Mismatch((), "a JSON object", call.arguments), wording.malformed(call))
             continue
-        if required and (
-            names := {n: None for tool in required if is_named(call.name, [tool]) for n in required[tool]}
-        ):
-            _check_required(call, list(names), checks)
+        if required and (names := _required_of(call.name, required)):
+            _check_required(call, names, checks)
         if call.name in schemas:
             _check_schema(call, schemas[call.name], checks)
     if checks.unrecorded:
@@ -80,6 +78,11 @@ def _check_expected_values(subject: Subject, checks: _Checks) -> None:
             checks.total += len(expected.arguments)
             checks.missing += [f"{expected.name}.{key}" for key in expected.arguments]
             checks.reasons.append(wording.not_made(expected, subject.calls))
+
+
+def _required_of(tool: str, required: dict[str, list[str]]) -> list[str]:
+    """Several globs may cover one tool."""
+    return list(dict.fromkeys(name for glob, names in required.items() if is_named(tool, [glob]) for name in names))
 
 
 def _check_required(call: ToolCall, names: list[str], checks: _Checks) -> None:

@@ -95,6 +95,11 @@ class CaseResult:
     evidence: Evidence | None = None
     metrics: dict[str, MetricResult] = field(default_factory=dict)  # last, so that `dump_results` can add to them
 
+    @property
+    def changed_since_baseline(self) -> bool:
+        """A score of this run was left uncompared, as the baseline's was made under other expectations."""
+        return any(metric.baseline_changed and metric.trials for metric in self.metrics.values())
+
 
 @dataclass(slots=True)
 class Violation:
@@ -124,6 +129,11 @@ class BaselineInfo:
     fetch: list[str] | None = None  # the words of a command that downloads that file
     id: str = ""
     totals: Totals | None = None
+
+    @property
+    def reference(self) -> str:
+        """How an accepted drop names it."""
+        return self.id or "none"
 
 
 @dataclass(slots=True)
@@ -242,3 +252,8 @@ class Results:
     filtered_out: list[str] = field(default_factory=list)  # by --case or --tag, and so not removed
     removed: list[str] = field(default_factory=list)
     cases: list[CaseResult] = field(default_factory=list)
+
+    @property
+    def declined_metrics(self) -> list[str]:
+        """Those that fell across the suite."""
+        return [violation.metric or "" for violation in self.violations if violation.kind == "suite"]

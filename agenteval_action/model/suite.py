@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from agenteval_action.errors import InvalidValue, Location
+from agenteval_action.errors import InvalidValue, Location, UsageError
 from agenteval_action.model.agent import AgentSettings
 from agenteval_action.model.case import Case
 from agenteval_action.model.judge import JudgeSettings
 from agenteval_action.model.policy import Policy
 from agenteval_action.model.results import AcceptedDrop
 from agenteval_action.model.rules import Many, Name, PerMetric, Trials, under_key
-from agenteval_action.model.stand_in import ModelSettings
+from agenteval_action.model.stand_in import Mode, ModelSettings
 from agenteval_action.model.tools import Toolset
 
 RunField = Literal[
@@ -83,6 +83,10 @@ class Suite:
     def has_agent(self) -> bool:
         """Even one whose variables are unset, and which `settings` therefore leaves out."""
         return self.settings.agent is not None or "agent" in self.unset
+
+    def require_model_for(self, mode: Mode | None) -> None:
+        if mode and not self.settings.model:
+            raise UsageError("a model mode needs `model` in the suite", "Add `model: {mode: ...}`.")
 
     def require_variables(self, section: Literal["agent", "model", "judge"]) -> None:
         if section in self.unset:

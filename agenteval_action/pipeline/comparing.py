@@ -90,7 +90,7 @@ def _change(name: str, scores: list[tuple[float, float, float]], runs: int) -> M
 def _decision(
     first: Results, gated: Results, changes: list[MetricChange], moved: list[MovedCase], skipped: list[str]
 ) -> tuple[Decision, str]:
-    fell = {v.metric for v in gated.violations if v.kind == "suite"}
+    fell = gated.declined_metrics
     for change in changes:
         if change.decision == "undecided" and change.metric in fell:
             change.decision = "worse"

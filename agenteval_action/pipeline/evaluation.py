@@ -136,8 +136,7 @@ class _Evaluation:
         from agenteval_action.pipeline.live import saving_runs, start_agent
 
         settings, scorer = self.suite.settings, self.scorer
-        if self.options.mode and not settings.model:
-            raise UsageError("a model mode needs `model` in the suite", "Add `model: {mode: ...}`.")
+        self.suite.require_model_for(self.options.mode)
         mode: Mode = self.options.mode or (settings.model.mode if settings.model else "live")
         self.results.section, self.results.source = mode, _SOURCES[mode]
         scorer.expect(cases)

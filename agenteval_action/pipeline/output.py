@@ -16,25 +16,20 @@ from agenteval_action.reports.markdown import render_summary
 REPORTS = ("results.json", "baseline.json", "junit.xml", "summary.md", "report.html")
 
 
-def baseline_file(named: Path, out: Path) -> Path:
-    """A folder stands for its baseline.json. So does the results.json that this run is about to replace."""
-    if os.path.isdir(named):  # noqa: PTH112 (Path.is_dir raises for too long a name)
-        return named / "baseline.json"
-    if named.resolve() != (out / "results.json").resolve():
-        return named
-    _write_baseline(load_results(named), out)
-    return out / "baseline.json"
+def prepare_output(out: Path, baseline: Path | None, keep: Iterable[Path] = ()) -> Path | None:
+    """Removes the old reports, so that none passes for this run's if it dies, and returns the baseline's file.
 
-
-def clear_reports(out: Path, keep: Iterable[Path] = ()) -> None:
-    """Before a run, so that if it dies no old report passes for its own. `keep` names files that the run reads."""
-    inputs = {path.resolve() for path in keep}
+    That file stays, as do those in `keep`, which the run reads too.
+    """
+    baseline = _baseline_file(baseline, out) if baseline else None
+    inputs = {path.resolve() for path in (*keep, baseline) if path}
     for path in (out / name for name in REPORTS):
         try:
             if path.resolve() not in inputs:
                 path.unlink(missing_ok=True)
         except OSError as error:
             raise unwritable(path, error) from None
+    return baseline
 
 
 def write_reports(results: Results, out: Path, template: Path | None = None, links: Links | None = None) -> None:
@@ -57,3 +52,13 @@ def _write_baseline(results: Results, out: Path) -> None:
     in_use = results.baseline.file and Path(results.baseline.file).resolve() == path.resolve() and path.exists()
     if not in_use or (results.verdict == "pass" and not results.filtered_out and not results.shard):
         write_atomically(path, dump_baseline(build_baseline([results])))
+
+
+def _baseline_file(named: Path, out: Path) -> Path:
+    """A folder stands for its baseline.json. So does the results.json that this run is about to replace."""
+    if os.path.isdir(named):  # noqa: PTH112 (Path.is_dir raises for too long a name)
+        return named / "baseline.json"
+    if named.resolve() != (out / "results.json").resolve():
+        return named
+    _write_baseline(load_results(named), out)
+    return out / "baseline.json"

@@ -44,7 +44,8 @@ class Scorer:
         limits = [(m, floor_of(m, None, settings), max_drop_of(m, settings)) for m in self._metrics]
         for case in cases:
             waiver = "no reason given" if case.known_failure is True else case.known_failure or None
-            result = CaseResult(case.id, "new", *case.location, case.tags, waiver)
+            file, line = case.location
+            result = CaseResult(case.id, file=file, line=line, tags=case.tags, known_failure=waiver)
             tally = self.tallies[case.id] = Tally(case, result, [], {} if self._judging else None)
             asked = (case.input, case.turns, case.script if self._results.section == "script" else None)
             for metric, floor, margin in limits:

@@ -109,8 +109,8 @@ def accept_command(results: Results, worst: CaseResult | None) -> str | None:
     """For the worst case or, where only the suite as a whole declined, for all."""
     if worst and is_acceptable(worst):
         subject = [worst.id]
-    elif results.section != "sample" and (declined := [v.metric for v in results.violations if v.kind == "suite"]):
-        subject = ["*", *(word for name in declined for word in ("--metric", name or ""))]
+    elif results.section != "sample" and (declined := results.declined_metrics):
+        subject = ["*", *(word for name in declined for word in ("--metric", name))]
     else:
         return None
     reason = ["--reason", "why this is intended"]
@@ -120,7 +120,7 @@ def accept_command(results: Results, worst: CaseResult | None) -> str | None:
 
 def behind_a_decline(results: Results) -> list[CaseResult]:
     """Drops that noise could explain one by one, but not together."""
-    declined = {violation.metric for violation in results.violations if violation.kind == "suite"}
+    declined = results.declined_metrics
     return [
         case
         for case in (worst_first(results, ("flaky",)) if declined else ())

@@ -77,7 +77,7 @@ class _Tests:
     def _write(
         self, name: str, checks: list[tuple[str, Outcome | None]], file: str, line: int | None, seconds: float
     ) -> str:
-        """Writes each opening tag itself, which is eight times as fast as the library on a large, passing suite."""
+        """Writes each opening tag itself, as the library's tree of every test is slow on a large, passing suite."""
         if not checks:
             return ""
         self.counts["tests"] += len(checks)

@@ -180,7 +180,7 @@ def _why_passed(results: Results) -> str:
         return f"{checked} checked, {tolerated:,} with a drop that does not block"
     if results.baseline.state == "found" and any(summary.change is not None for summary in results.metrics.values()):
         beyond_noise = f" beyond noise ({counts['flaky']:,} flaky)" if counts.get("flaky") else ""
-        changed = sum(any(m.baseline_changed and m.trials for m in case.metrics.values()) for case in results.cases)
+        changed = sum(case.changed_since_baseline for case in results.cases)
         uncompared = f"; {changed:,} changed, so held to floors only" if changed else ""
         return f"{checked} checked, none got worse{beyond_noise}{uncompared}"
     known = counts.get("known_failure")

@@ -115,9 +115,7 @@ def _uncompared(results: Results, room: int) -> list[tuple[str, list[str], int]]
         return []
     kinds = {
         "New": [case.id for case in results.cases if case.baseline_tools is None and case.status != "not_run"],
-        "Changed, so not compared": [
-            case.id for case in results.cases if any(m.baseline_changed and m.trials for m in case.metrics.values())
-        ],
+        "Changed, so not compared": [case.id for case in results.cases if case.changed_since_baseline],
         "Removed": [] if results.shard else results.removed,
     }
     return [(label, ids[:room], len(ids[room:])) for label, ids in kinds.items() if ids]

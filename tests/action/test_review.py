@@ -138,12 +138,12 @@ def test_a_link_in_the_suites_place_is_reviewed_against_the_suite(action, projec
 def test_files_behind_a_linked_folder_are_reviewed(action, project):
     head, _, cases = shop.SUITE.partition("cases:\n")
     suite = head.replace("runs.jsonl", "../runs.jsonl") + "cases: cases/*.yml\n"
-    project.write({"real/suite.yml": suite, "shared/all.yml": cases})
+    project.write({"real/suite.yml": suite, "common/all.yml": cases})
     project.merge()
     (project.folder / "evals").symlink_to("real")
-    (project.folder / "real/cases").symlink_to("../shared")
+    (project.folder / "real/cases").symlink_to("../common")
     assert action.step(project.push_to_pull(), suite="evals/suite.yml").code == 0
-    project.write({"shared/all.yml": shop.without_case(cases, "refund")})
+    project.write({"common/all.yml": shop.without_case(cases, "refund")})
     assert action.step(project.push_to_pull(), suite="evals/suite.yml").code == 1
 
 
